@@ -50,6 +50,8 @@ export interface FaultDetails {
   billed?: Pick<Completion, 'usage' | 'cost'>;
   /** Set when the service may bill more than it reported: a guess in USD, or 0 without a price. */
   reserve?: number;
+  /** What had been written when the context filled in the middle of a reply. */
+  partial?: Pick<Completion, 'text' | 'reasoning'>;
   /** For `unreachable`: the endpoint has answered this process before. */
   wasReachable?: boolean;
 }

@@ -1,5 +1,5 @@
 // Works out which verdicts are wanted and not yet there.
-import type { Progress } from '../scheduler/request.js';
+import type { Progress } from '../requests/progress.js';
 import type { ModelSpec, Price } from '../session/model-spec.js';
 import type { Rubric } from '../session/rubric.js';
 import { finishedCycles, isDone, type Session } from '../session/session.js';

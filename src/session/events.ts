@@ -3,7 +3,9 @@ import * as z from 'zod';
 import { completionSchema, pictureSchema, toolDefinitionSchema, usageSchema } from './messages.js';
 import { modelSpecSchema } from './model-spec.js';
 
-export const FORMAT = 1;
+export const FORMAT = 2;
+/** Format 2 only adds to format 1, so one schema reads both. */
+export const formatSchema = z.literal([1, FORMAT]);
 export const OPERATOR_MODES = ['live', 'auto', 'off'] as const;
 export const CONTEXT_MODES = ['pause', 'summarize'] as const;
 
@@ -50,7 +52,7 @@ export type Setup = z.infer<typeof setupSchema>;
 
 export const headerSchema = setupSchema.extend({
   type: z.literal('session'),
-  format: z.literal(FORMAT),
+  format: formatSchema,
   at,
   protocol: z.string(),
   run: ordinal,
@@ -78,6 +80,8 @@ export const replySchema = z.object({
   by: z.enum(['operator', 'auto', 'timeout']),
   /** Where a person gave it. */
   via: z.enum(['lab', 'command', 'fork']).optional(),
+  /** Set when a person sent one of their saved replies, word for word. */
+  saved: z.literal(true).optional(),
   sentAt: at,
 });
 export type Reply = z.infer<typeof replySchema>;

@@ -66,6 +66,10 @@ export const completionSchema = z.object({
   usage: usageSchema.nullable(),
   /** USD; null when unknown. */
   cost: z.number().nonnegative().nullable(),
+  /** Set when the stream broke off between the finished reply and its usage: a guess at the cost in USD. */
+  reserve: z.number().nonnegative().optional(),
+  /** Something that the researcher should know about how the request had to be put. */
+  notice: z.string().optional(),
 });
 export type Completion = z.infer<typeof completionSchema>;
 

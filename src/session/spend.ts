@@ -24,7 +24,8 @@ export const NO_SPEND: Spend = {
   reserved: 0,
 };
 
-export function spendOf({ usage, cost }: Pick<Completion, 'usage' | 'cost'>): Spend {
+export function spendOf({ usage, cost, reserve }: Pick<Completion, 'usage' | 'cost' | 'reserve'>): Spend {
+  if (reserve !== undefined) return droppedSpend(reserve);
   return {
     ...NO_SPEND,
     input: usage?.input ?? 0,

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { FORMAT } from './events.js';
+import { formatSchema } from './events.js';
 import { completionSchema } from './messages.js';
 import { modelSpecSchema } from './model-spec.js';
 import { valueSchema } from './rubric.js';
@@ -14,6 +14,7 @@ const answerSchema = completionSchema.pick({
   servedBy: true,
   usage: true,
   cost: true,
+  reserve: true,
 });
 export type Answer = z.infer<typeof answerSchema>;
 
@@ -30,7 +31,7 @@ const askingSchema = z.object({
 });
 export type Asking = z.infer<typeof askingSchema>;
 
-const recordShape = { format: z.literal(FORMAT), at: z.iso.datetime(), ...askingSchema.shape };
+const recordShape = { format: formatSchema, at: z.iso.datetime(), ...askingSchema.shape };
 
 const verdictSchema = z.object({
   type: z.literal('verdict'),
@@ -54,8 +55,8 @@ const anyRecord = z.discriminatedUnion('type', [
   z.object({ type: z.literal('answer'), ...recordShape, answer: answerSchema }),
   /** A failed request that the service charged for. */
   z.object({ type: z.literal('charge'), ...recordShape, ...answerSchema.pick({ usage: true, cost: true }).shape }),
-  /** A paid request that got under way, and whose use is not known. */
-  z.object({ type: z.literal('dropped'), ...recordShape }),
+  /** A paid request that the service may have read, and whose use is not known. */
+  z.object({ type: z.literal('dropped'), ...recordShape, reserve: answerSchema.shape.reserve }),
 ]);
 export const ratingRecordSchema = z.lazy(() => z.compile(anyRecord));
 export type RatingRecord = z.infer<typeof ratingRecordSchema>;
@@ -87,7 +88,7 @@ export class Verdicts {
 
   apply(record: RatingRecord): void {
     const key = keyOf(record);
-    if (record.type === 'dropped') this.spend = addSpend(this.spend, droppedSpend(0));
+    if (record.type === 'dropped') this.spend = addSpend(this.spend, droppedSpend(record.reserve ?? 0));
     else if (record.type === 'charge') this.charge([record]);
     else if (record.type === 'answer') {
       this.firstAnswers.set(key, record.answer);

@@ -1,7 +1,7 @@
 // Questions put to copies of a session. They are kept beside its log, and never enter its history.
 import { join } from 'node:path';
 import * as z from 'zod';
-import { FORMAT } from '../session/events.js';
+import { formatSchema } from '../session/events.js';
 import { completionSchema } from '../session/messages.js';
 import { parseStored } from './files.js';
 import { LineLog } from './line-log.js';
@@ -9,7 +9,7 @@ import { withLock } from './lock.js';
 import type { SessionLog } from './session-log.js';
 
 const exchangeSchema = z.object({
-  format: z.literal(FORMAT),
+  format: formatSchema,
   at: z.iso.datetime(),
   /** Exchanges with the same id are one conversation. */
   conversation: z.string(),

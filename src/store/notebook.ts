@@ -3,13 +3,13 @@ import { join } from 'node:path';
 import { type Adapter, Low } from 'lowdb';
 import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
-import { FORMAT } from '../session/events.js';
+import { FORMAT, formatSchema } from '../session/events.js';
 import { labelSchema, markSchema } from '../session/marks.js';
 import { jsonFileText, parseStoredFile, readIfPresent, versionOf } from './files.js';
 import { withLock } from './lock.js';
 
 const pagesSchema = z.looseObject({
-  format: z.literal(FORMAT),
+  format: formatSchema,
   labels: z.array(labelSchema).default([]),
   marks: z.array(markSchema).default([]),
   savedReplies: z.array(z.string()).default([]),

@@ -4,7 +4,7 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
-import { FORMAT } from '../session/events.js';
+import { FORMAT, formatSchema } from '../session/events.js';
 import { rubricSchema } from '../session/rubric.js';
 import { type RatingRecord, ratingRecordSchema, Verdicts } from '../session/verdicts.js';
 import { messageOf } from '../text/input-error.js';
@@ -14,7 +14,7 @@ import { type Lock, takeLock } from './lock.js';
 import type { SessionLog } from './session-log.js';
 import type { Study } from './study.js';
 
-const keptRubricSchema = z.object({ format: z.literal(FORMAT), rubric: rubricSchema, asked: z.string() });
+const keptRubricSchema = z.object({ format: formatSchema, rubric: rubricSchema, asked: z.string() });
 /** `asked` is the whole request that follows the transcript. */
 export type KeptRubric = Omit<z.infer<typeof keptRubricSchema>, 'format'>;
 

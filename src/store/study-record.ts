@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { FORMAT, setupSchema } from '../session/events.js';
+import { formatSchema, setupSchema } from '../session/events.js';
 
 /** The resolved study. */
 export const studyRecordSchema = z.object({
-  format: z.literal(FORMAT),
+  format: formatSchema,
   name: z.string(),
   protocol: z.string(),
   createdAt: z.iso.datetime(),

@@ -1,7 +1,7 @@
 import { checkEmbedder, embeddingPriceKnown } from '../models/embeddings.js';
 import type { Environment } from '../models/model.js';
 import { checkModel } from '../models/providers.js';
-import { checkPriced, paidModelOf } from '../scheduler/budget.js';
+import { checkPriced, paidModelOf } from '../requests/budget.js';
 import type { Setup } from '../session/events.js';
 import { InputError } from '../text/input-error.js';
 

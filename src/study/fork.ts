@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Environment } from '../models/model.js';
 import { checkSettings } from '../protocols/protocols.js';
-import { isPriced } from '../scheduler/budget.js';
+import { isPriced } from '../requests/budget.js';
 import { type CycleTotal, type Event, eventSchema, type Header } from '../session/events.js';
 import type { ModelSpec, Price } from '../session/model-spec.js';
 import { isScriptedSession } from '../session/session.js';

@@ -1,6 +1,6 @@
 // Why a run ends before its session is done, and what the log says about it.
 import { ModelError, needsResearcher } from '../models/model.js';
-import { BudgetReached } from '../scheduler/scheduler.js';
+import { BudgetReached } from '../requests/scheduler.js';
 import type { NewEvent } from '../session/events.js';
 import { hasCode } from '../store/error-code.js';
 import { messageOf } from '../text/input-error.js';

@@ -5,7 +5,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import type { Tool } from '../agent/tool.js';
 import type { Environment } from '../models/model.js';
 import { checkSettings, DEFAULT_PROTOCOL, findProtocol, findRunnableProtocol } from '../protocols/protocols.js';
-import { isPriced } from '../scheduler/budget.js';
+import { isPriced } from '../requests/budget.js';
 import { FORMAT, type Header, type Setup } from '../session/events.js';
 import type { Price } from '../session/model-spec.js';
 import { seededRandom, seedFrom, shuffled } from '../stats/random.js';

@@ -2,7 +2,7 @@
 import { EventEmitter } from 'node:events';
 import type { Tool } from '../agent/tool.js';
 import type { Environment } from '../models/model.js';
-import { Scheduler } from '../scheduler/scheduler.js';
+import { Scheduler } from '../requests/scheduler.js';
 import type { NewEvent } from '../session/events.js';
 import { isDone } from '../session/session.js';
 import { INTERRUPTED, type Standing, standingOf } from '../session/status.js';

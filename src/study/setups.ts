@@ -1,7 +1,7 @@
 // Turns layers of overrides into what one model gets under one condition.
 import { hostedToolsOf } from '../models/hosted-tools.js';
 import type { Protocol } from '../protocols/protocol.js';
-import { DEFAULT_RETRIES } from '../scheduler/request.js';
+import { DEFAULT_RETRIES } from '../requests/request.js';
 import type { Settings, Setup } from '../session/events.js';
 import type { ToolDefinition } from '../session/messages.js';
 import { type ModelSpec, modelSpecSchema } from '../session/model-spec.js';

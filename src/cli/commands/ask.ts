@@ -1,4 +1,4 @@
-import { Progress } from '../../scheduler/request.js';
+import { Progress } from '../../requests/progress.js';
 import { Asks } from '../../store/asks.js';
 import { openSession } from '../../store/studies.js';
 import { askSession, describeAnswer, lastConversation } from '../../study/ask.js';

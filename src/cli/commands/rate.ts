@@ -6,7 +6,7 @@ import { evaluatorSpec, planRating, type RatingOrder } from '../../rating/jobs.j
 import { questionOf } from '../../rating/question.js';
 import { Rater } from '../../rating/rater.js';
 import { findRubric, usualEvaluators, usualRubric } from '../../rating/rubrics.js';
-import { checkPriced, isFree } from '../../scheduler/budget.js';
+import { checkPriced, isFree } from '../../requests/budget.js';
 import type { Rubric } from '../../session/rubric.js';
 import { Ratings } from '../../store/ratings.js';
 import { openStudy } from '../../store/studies.js';

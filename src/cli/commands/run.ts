@@ -3,7 +3,7 @@ import { DEFAULT_LOCAL_MODEL } from '../../models/local/catalog.js';
 import { configuredProviders } from '../../models/providers.js';
 import { PROTOCOLS } from '../../protocols/protocols.js';
 import { checkStudyRubrics } from '../../rating/rubrics.js';
-import { paidModelOf } from '../../scheduler/budget.js';
+import { paidModelOf } from '../../requests/budget.js';
 import { checkNameIsFree, createStudy } from '../../store/studies.js';
 import { checkCanRun, checkSpendingEnds, modelsNeededBy } from '../../study/can-run.js';
 import { planStudy } from '../../study/plan.js';

@@ -1,4 +1,5 @@
 import type { Usage } from '../../session/messages.js';
+import type { StreamOptions } from '../model.js';
 
 export interface Embedding {
   /** Of no set length: compare two by their cosine. */
@@ -10,5 +11,5 @@ export interface Embedding {
 
 export interface Embedder {
   /** One attempt. It rejects with a `ModelError`, or with the signal's reason once that is aborted. */
-  embed(text: string, signal: AbortSignal): Promise<Embedding>;
+  embed(text: string, signal: AbortSignal, onAbort?: StreamOptions['onAbort']): Promise<Embedding>;
 }

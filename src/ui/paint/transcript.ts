@@ -1,6 +1,6 @@
 // Steps and cycles as rows. Reasoning, text, calls and replies each have a symbol of their own as well as a style.
 import type { Delta } from '../../models/model.js';
-import type { Progress } from '../../scheduler/request.js';
+import type { Progress } from '../../requests/progress.js';
 import { argumentEntries, hostedOutcome } from '../../session/call-text.js';
 import { type Call, type Cycle, type Session, type Step, type Summary, spokenOpening } from '../../session/session.js';
 import { pictureFiles } from '../../store/pictures.js';

@@ -1,5 +1,5 @@
 // A session's questions. They outlast the view, so that an answer which is paid for is seen whenever it comes.
-import { Progress } from '../../scheduler/request.js';
+import { Progress } from '../../requests/progress.js';
 import { Asks } from '../../store/asks.js';
 import type { SessionLog } from '../../store/session-log.js';
 import { askSession, type Question } from '../../study/ask.js';

@@ -2,21 +2,9 @@ import { type Bill, type Delta, type Model, ModelError, type ModelRequest } from
 import { withRetries } from '../models/retry.js';
 import { ABORTED } from '../session/events.js';
 import type { Completion } from '../session/messages.js';
+import type { Progress } from './progress.js';
 
 export const DEFAULT_RETRIES = 10;
-
-/** What a screen shows of a request while it lasts. None of it is stored. */
-export class Progress {
-  /** The completion so far, as runs of one kind. */
-  parts: Delta[] = [];
-  retry: { cause: string; at: number } | undefined;
-
-  add({ kind, text }: Delta): void {
-    const last = this.parts.at(-1);
-    if (last?.kind === kind && kind !== 'call-name') last.text += text;
-    else this.parts.push({ kind, text });
-  }
-}
 
 interface Fault extends Bill {
   kind: string;
