@@ -41,6 +41,12 @@ export function findProvider(modelId: string, env: Environment): Provider {
   );
 }
 
+/** Where a model's requests go, unless that is its provider's own address. */
+export function foreignEndpointOf(modelId: string, env: Environment): string | undefined {
+  const { name, baseUrl } = findProvider(modelId, env);
+  return isOwnUrl(name, baseUrl) ? undefined : baseUrl;
+}
+
 /** The providers whose key or base URL is set. */
 export function configuredProviders(env: Environment): Provider[] {
   const isSet = ({ name }: ProviderRow): boolean =>
@@ -120,6 +126,11 @@ function baseUrlOf(row: ProviderRow, variable: string, env: Environment): string
   const trimmed = url.replace(/\/+$/, '');
   // Anthropic's SDK adds the version itself.
   return row.wire === 'messages' ? trimmed.replace(/\/v1$/, '') : trimmed;
+}
+
+function isOwnUrl(name: string, url: string): boolean {
+  const own = PROVIDER_ROWS.find((row) => row.name === name)?.baseUrl;
+  return url === '' || (own !== undefined && new URL(url).href === new URL(own).href);
 }
 
 function isUsableUrl(text: string): boolean {

@@ -3,7 +3,7 @@ import { DEMO_MODELS } from '../../src/models/demo/names.js';
 import { checkKey, listModels } from '../../src/models/list-models.js';
 import type { Environment } from '../../src/models/model.js';
 import { openModel } from '../../src/models/open-model.js';
-import { checkModel, configuredProviders, findProvider } from '../../src/models/providers.js';
+import { checkModel, configuredProviders, findProvider, foreignEndpointOf } from '../../src/models/providers.js';
 import { isSubstituted } from '../../src/models/served-by.js';
 import type { ModelSpec } from '../../src/session/model-spec.js';
 import { InputError } from '../../src/text/input-error.js';
@@ -145,4 +145,14 @@ test.each<[string, string | null, boolean]>([
   ['ollama/qwen3:8b', 'qwen3:4b', true],
 ])('%s served by %s is a substitution: %s', (asked, servedBy, expected) => {
   expect(isSubstituted(asked, servedBy)).toBe(expected);
+});
+
+test.each([
+  ['openai/m', {}, undefined],
+  ['demo/muser', {}, undefined],
+  ['anthropic/m', { ANTHROPIC_BASE_URL: 'https://API.anthropic.com:443/v1/' }, undefined],
+  ['openai/m', { OPENAI_BASE_URL: 'https://gateway.test/v1/' }, 'https://gateway.test/v1'],
+  ['my-lab/m', { MY_LAB_BASE_URL: 'http://localhost:8080/v1' }, 'http://localhost:8080/v1'],
+])('the foreign endpoint of %s with %o is %s', (id, env, endpoint) => {
+  expect(foreignEndpointOf(id, env)).toBe(endpoint);
 });
