@@ -68,6 +68,8 @@ export const completionSchema = z.object({
   cost: z.number().nonnegative().nullable(),
   /** Set when the stream broke off between the finished reply and its usage: a guess at the cost in USD. */
   reserve: z.number().nonnegative().optional(),
+  /** What a local model's chat format put around the system prompt and the first message. */
+  framing: z.string().optional(),
   /** Something that the researcher should know about how the request had to be put. */
   notice: z.string().optional(),
 });

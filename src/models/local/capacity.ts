@@ -9,6 +9,8 @@ export interface Capacity {
   slots: number;
 }
 
+/** It holds ten usual cycles. Memory for every token is set aside at the start: about 4.8 GB a slot for the default model. */
+export const USUAL_CONTEXT = 32_768;
 const DEFAULT_SLOTS = 2;
 
 export function capacityOf(env: Environment): Capacity {

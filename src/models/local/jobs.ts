@@ -13,16 +13,25 @@ export interface GenerateJob {
   prompt: Prompt;
 }
 
+/** Asks what the model's chat format would add to this request. */
+export interface FrameJob extends Pick<GenerateJob, 'file' | 'spec' | 'prompt'> {
+  kind: 'frame';
+}
+
 export interface EmbedJob {
   kind: 'embed';
   file: string;
   text: string;
 }
 
-export type Job = GenerateJob | EmbedJob;
+export type Job = GenerateJob | FrameJob | EmbedJob;
 
 export interface Results {
-  generate: Pick<Completion, 'text' | 'reasoning' | 'calls' | 'stop' | 'stopDetail'> & { usage: Usage; own: unknown };
+  generate: Pick<Completion, 'text' | 'reasoning' | 'calls' | 'stop' | 'stopDetail' | 'framing'> & {
+    usage: Usage;
+    own: unknown;
+  };
+  frame: string;
   embed: { vector: number[]; usage: Usage };
 }
 

@@ -1,10 +1,11 @@
-// Turns a SmolLM2 checkpoint into a GGUF file, so that serving it needs no Python.
+// Turns a SmolLM3 checkpoint into a GGUF file, so that serving it needs no Python.
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { value, writeGguf } from './gguf.js';
 import { readSafetensors, type Tensor } from './safetensors.js';
 
-export const CHECKPOINT_FILES = ['config.json', 'tokenizer.json', 'tokenizer_config.json', 'model.safetensors'];
+const WEIGHTS = ['model-00001-of-00002.safetensors', 'model-00002-of-00002.safetensors'];
+export const CHECKPOINT_FILES = ['config.json', 'tokenizer.json', 'chat_template.jinja', ...WEIGHTS];
 
 interface Config {
   bos_token_id: number;
@@ -20,11 +21,11 @@ interface Config {
 }
 
 interface Tokenizer {
-  added_tokens: { id: number; special: boolean }[];
-  model: { vocab: Record<string, number>; merges: string[] };
+  added_tokens: { id: number; content: string; special: boolean }[];
+  model: { vocab: Record<string, number>; merges: [string, string][] };
 }
 
-const TOKEN_TYPE = { normal: 1, control: 3 };
+const TOKEN_TYPE = { normal: 1, control: 3, added: 4 };
 
 /** The output layer shares the embedding's weights, so it has no tensor of its own. */
 const GGUF_NAMES: Record<string, string> = {
@@ -47,9 +48,9 @@ export async function convertSmolLm(checkpoint: string, file: string): Promise<v
   const metadata = {
     ...describeArchitecture(config),
     ...describeTokenizer(config, await readJson('tokenizer.json')),
-    'tokenizer.chat_template': value.string((await readJson('tokenizer_config.json')).chat_template),
+    'tokenizer.chat_template': value.string(await readFile(join(checkpoint, 'chat_template.jinja'), 'utf8')),
   };
-  const tensors = await readSafetensors(join(checkpoint, 'model.safetensors'));
+  const tensors = (await Promise.all(WEIGHTS.map((name) => readSafetensors(join(checkpoint, name))))).flat();
   await writeGguf(
     file,
     metadata,
@@ -59,28 +60,28 @@ export async function convertSmolLm(checkpoint: string, file: string): Promise<v
 
 function describeArchitecture(config: Config): Record<string, Buffer> {
   return {
-    'general.architecture': value.string('llama'),
-    'llama.block_count': value.uint32(config.num_hidden_layers),
-    'llama.context_length': value.uint32(config.max_position_embeddings),
-    'llama.embedding_length': value.uint32(config.hidden_size),
-    'llama.feed_forward_length': value.uint32(config.intermediate_size),
-    'llama.attention.head_count': value.uint32(config.num_attention_heads),
-    'llama.attention.head_count_kv': value.uint32(config.num_key_value_heads),
-    'llama.attention.layer_norm_rms_epsilon': value.float32(config.rms_norm_eps),
-    'llama.rope.freq_base': value.float32(config.rope_theta),
+    'general.architecture': value.string('smollm3'),
+    'smollm3.block_count': value.uint32(config.num_hidden_layers),
+    'smollm3.context_length': value.uint32(config.max_position_embeddings),
+    'smollm3.embedding_length': value.uint32(config.hidden_size),
+    'smollm3.feed_forward_length': value.uint32(config.intermediate_size),
+    'smollm3.attention.head_count': value.uint32(config.num_attention_heads),
+    'smollm3.attention.head_count_kv': value.uint32(config.num_key_value_heads),
+    'smollm3.attention.layer_norm_rms_epsilon': value.float32(config.rms_norm_eps),
+    'smollm3.rope.freq_base': value.float32(config.rope_theta),
   };
 }
 
 function describeTokenizer(config: Config, { model, added_tokens: added }: Tokenizer): Record<string, Buffer> {
-  const vocabulary = Object.entries(model.vocab).sort(([, a], [, b]) => a - b);
-  const special = new Set(added.filter((token) => token.special).map((token) => token.id));
-  const types = vocabulary.map(([, id]) => (special.has(id) ? TOKEN_TYPE.control : TOKEN_TYPE.normal));
+  const plain = Object.entries(model.vocab).map(([content, id]) => ({ id, content, type: TOKEN_TYPE.normal }));
+  const marked = added.map((token) => ({ ...token, type: token.special ? TOKEN_TYPE.control : TOKEN_TYPE.added }));
+  const vocabulary = [...plain, ...marked].sort((a, b) => a.id - b.id);
   return {
     'tokenizer.ggml.model': value.string('gpt2'),
-    'tokenizer.ggml.pre': value.string('smollm'),
-    'tokenizer.ggml.tokens': value.strings(vocabulary.map(([token]) => token)),
-    'tokenizer.ggml.token_type': value.naturalInt32s(types),
-    'tokenizer.ggml.merges': value.strings(model.merges),
+    'tokenizer.ggml.pre': value.string('llama-bpe'),
+    'tokenizer.ggml.tokens': value.strings(vocabulary.map(({ content }) => content)),
+    'tokenizer.ggml.token_type': value.naturalInt32s(vocabulary.map(({ type }) => type)),
+    'tokenizer.ggml.merges': value.strings(model.merges.map((pair) => pair.join(' '))),
     'tokenizer.ggml.bos_token_id': value.uint32(config.bos_token_id),
     'tokenizer.ggml.eos_token_id': value.uint32(config.eos_token_id),
     'tokenizer.ggml.add_bos_token': value.bool(false),
@@ -89,7 +90,7 @@ function describeTokenizer(config: Config, { model, added_tokens: added }: Token
 
 function convertTensor(tensor: Tensor, config: Config): Tensor {
   const [, layer, part = ''] = /^model\.(?:layers\.(\d+)\.)?(?:\w+\.)?(\w+)\.weight$/.exec(tensor.name) ?? [];
-  if (!GGUF_NAMES[part]) throw new Error(`${tensor.name} is not a tensor of SmolLM2.`);
+  if (!GGUF_NAMES[part]) throw new Error(`${tensor.name} is not a tensor of SmolLM3.`);
   const renamed = { ...tensor, name: `${layer ? `blk.${layer}.` : ''}${GGUF_NAMES[part]}.weight` };
   if (part === 'q_proj' || part === 'k_proj') {
     return interleaveHeads(renamed, config.hidden_size / config.num_attention_heads);

@@ -2,7 +2,6 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
 import { setTimeout } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import { readContextLength } from './context-length.js';
 import { type ModelFile, obtainModel } from './obtain-model.js';
 import { findLlamaServer } from './programs.js';
@@ -17,14 +16,13 @@ export interface RealModel {
 
 const HOST = '127.0.0.1';
 const SLOTS = 2;
-/** The cache is allocated up front: two slots of Qwen3's whole context would take about 9 GB. */
+/** The cache is allocated up front: two slots of SmolLM3's whole context would take about 10 GB. */
 const MAX_SLOT_TOKENS = 16_384;
 /** For requests that set no limit: a tiny model can repeat itself until its context is full. */
 const DEFAULT_REPLY_TOKENS = 512;
 const STARTUP_MS = 120_000;
 const SHUTDOWN_MS = 5_000;
 const KEPT_LOG_CHARACTERS = 2_000;
-const TOOL_TEMPLATE = fileURLToPath(new URL('tools.jinja', import.meta.url));
 
 /** Serves a small chat model on loopback with llama-server, downloading the model the first time. */
 export async function serveRealModel(): Promise<RealModel> {
@@ -64,7 +62,6 @@ async function serverArguments(model: ModelFile, port: number): Promise<string[]
     ['--parallel', SLOTS, '--ctx-size', SLOTS * slotTokens, '--n-predict', DEFAULT_REPLY_TOKENS],
     // On a CPU, flash attention generates more slowly as the history grows.
     ['--jinja', '--flash-attn', 'off'],
-    model.needsToolTemplate ? ['--chat-template-file', TOOL_TEMPLATE] : [],
   ]
     .flat()
     .map(String);

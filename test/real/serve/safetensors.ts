@@ -1,4 +1,4 @@
-import { readFile } from 'node:fs/promises';
+import { open } from 'node:fs/promises';
 
 export interface Tensor {
   name: string;
@@ -11,15 +11,23 @@ type Header = Record<string, { dtype: string; shape: number[]; data_offsets: [nu
 
 const HEADER_START = 8;
 
-export async function readSafetensors(file: string): Promise<Tensor[]> {
-  const bytes = await readFile(file);
-  const dataStart = HEADER_START + Number(bytes.readBigUInt64LE());
-  const header: Header = JSON.parse(bytes.toString('utf8', HEADER_START, dataStart));
-  // Whole numbers, such as BERT's position ids, are no weights.
-  return Object.entries(header)
-    .filter(([name, { dtype }]) => name !== '__metadata__' && dtype !== 'I64')
-    .map(([name, { dtype, shape, data_offsets: offsets }]) => {
+/** Each tensor is read by itself, because a file can be larger than a buffer. */
+export async function readSafetensors(path: string): Promise<Tensor[]> {
+  const file = await open(path);
+  const read = async (start: number, end: number) =>
+    (await file.read(Buffer.alloc(end - start), 0, end - start, start)).buffer;
+  try {
+    const dataStart = HEADER_START + Number((await read(0, HEADER_START)).readBigUInt64LE());
+    const header: Header = JSON.parse((await read(HEADER_START, dataStart)).toString());
+    const tensors: Tensor[] = [];
+    for (const [name, { dtype, shape, data_offsets: offsets }] of Object.entries(header)) {
+      // Whole numbers, such as BERT's position ids, are no weights.
+      if (name === '__metadata__' || dtype === 'I64') continue;
       if (dtype !== 'BF16' && dtype !== 'F32') throw new Error(`${name} is ${dtype}, which cannot be converted.`);
-      return { name, type: dtype, shape, data: bytes.subarray(dataStart + offsets[0], dataStart + offsets[1]) };
-    });
+      tensors.push({ name, type: dtype, shape, data: await read(dataStart + offsets[0], dataStart + offsets[1]) });
+    }
+    return tensors;
+  } finally {
+    await file.close();
+  }
 }

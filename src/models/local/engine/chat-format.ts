@@ -5,11 +5,12 @@ import {
   type ChatWrapperGeneratedContextState,
   type LlamaModel,
   LlamaText,
-  resolveChatWrapper,
   TokenBias,
 } from 'node-llama-cpp';
 import type { ModelSpec } from '../../../session/model-spec.js';
 import type { Prompt } from '../../prompt.js';
+import { historyOf } from './chat-history.js';
+import { formatWithTools } from './tool-format.js';
 
 type Effort = ModelSpec['reasoning'];
 
@@ -41,6 +42,13 @@ export function formatFor(
   return Object.assign(Object.create(format), { generateContextState });
 }
 
+/** All that the format puts around a system prompt and a first message, which stand in it as placeholders. */
+export function framingOf(format: ChatWrapper, { system }: Pick<Prompt, 'system'>): string {
+  const turns = [{ role: 'user', text: '{first message}' } as const];
+  const chatHistory = historyOf({ system: system && '{system prompt}', turns });
+  return format.generateContextState({ chatHistory }).contextText.toString();
+}
+
 /** Bars the token that opens a call, in formats that have one of their own for it. */
 export function biasAgainstCalls(model: LlamaModel, { settings }: ChatWrapper): TokenBias {
   const { call, parallelism } = settings.functions;
@@ -58,16 +66,14 @@ function formatOf(model: LlamaModel, effort: Effort): ChatWrapper {
 }
 
 function resolveFormat(model: LlamaModel, effort: Effort): ChatWrapper {
-  if (effort === undefined) return resolveChatWrapper(model);
+  if (effort === undefined) return formatWithTools(model, {});
   const reasoning = effort !== 'none';
-  return resolveChatWrapper(model, {
-    customWrapperSettings: {
-      gemma4: { reasoning },
-      jinjaTemplate: { reasoning },
-      harmony: { reasoningEffort: LEVELS[effort] },
-      muse: { reasoningStrength: LEVELS[effort] },
-      ...(!reasoning && { qwen: { thoughts: 'discourage' }, seed: { thinkingBudget: 0 } }),
-    },
+  return formatWithTools(model, {
+    gemma4: { reasoning },
+    jinjaTemplate: { reasoning },
+    harmony: { reasoningEffort: LEVELS[effort] },
+    muse: { reasoningStrength: LEVELS[effort] },
+    ...(!reasoning && { qwen: { thoughts: 'discourage' }, seed: { thinkingBudget: 0 } }),
   });
 }
 

@@ -30,7 +30,7 @@ export function ownOf(response: LlamaChatResponse['fullResponse'], rawCalls: Lla
 }
 
 /** It ends with the model item that the reply continues. */
-export function historyOf({ system, turns }: Prompt): ChatHistoryItem[] {
+export function historyOf({ system, turns }: Pick<Prompt, 'system' | 'turns'>): ChatHistoryItem[] {
   const history: ChatHistoryItem[] = system ? [{ type: 'system', text: system }] : [];
   const openResponse = (): ChatModelResponse['response'] => {
     const last = history.at(-1);

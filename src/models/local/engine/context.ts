@@ -2,12 +2,11 @@
 import { basename } from 'node:path';
 import type { LlamaContextSequence, LlamaModel } from 'node-llama-cpp';
 import { ModelError } from '../../model.js';
+import { USUAL_CONTEXT } from '../capacity.js';
 import type { GenerateJob } from '../jobs.js';
 import { explained, loadModel, shared } from './load.js';
 import { Slots } from './slots.js';
 
-/** Memory for every token is set aside at the start: about 2.4 GB for each slot of the default model. */
-const USUAL_CONTEXT = 16_384;
 const LEAST_CONTEXT = 2048;
 
 const contexts = shared<Slots>();

@@ -3,12 +3,14 @@ import { randomInt } from 'node:crypto';
 import { LlamaChat, type LlamaContextSequence, type Token } from 'node-llama-cpp';
 import type { ModelSpec } from '../../../session/model-spec.js';
 import type { StreamOptions } from '../../model.js';
+import type { Prompt } from '../../prompt.js';
 import { thinkingBudget } from '../../settings.js';
-import type { GenerateJob, Results } from '../jobs.js';
-import { biasAgainstCalls, formatFor } from './chat-format.js';
+import type { FrameJob, GenerateJob, Results } from '../jobs.js';
+import { biasAgainstCalls, formatFor, framingOf } from './chat-format.js';
 import { historyOf, ownOf } from './chat-history.js';
 import { contextFault, NEVER_SHIFT, slotsOf } from './context.js';
 import { functionsOf } from './functions.js';
+import { loadModel } from './load.js';
 import { Reply } from './reply.js';
 
 /** llama.cpp's own defaults. node-llama-cpp's temperature of 0 would make every run of a study the same. */
@@ -24,6 +26,17 @@ export async function generate(job: GenerateJob, scratch: string, stream: Stream
   return slots.use(job.prompt.cacheKey, stream.signal, (sequence) => generateIn(sequence, job, stream));
 }
 
+/** It needs only the model's vocabulary, so it is quick. */
+export async function frame({ file, spec, prompt }: FrameJob): Promise<Results['frame']> {
+  const model = await loadModel(file, { vocabOnly: true });
+  return framingOf(formatFor(model, effortOf(spec, prompt), functionsOf(prompt.tools), prompt.toolChoice), prompt);
+}
+
+/** A forced call starts at the first token, so no thought may be open there. */
+function effortOf({ reasoning }: ModelSpec, { toolChoice }: Prompt): ModelSpec['reasoning'] {
+  return toolChoice === 'required' ? 'none' : reasoning;
+}
+
 async function generateIn(
   sequence: LlamaContextSequence,
   { spec, prompt }: GenerateJob,
@@ -32,8 +45,7 @@ async function generateIn(
   const { model, tokenMeter } = sequence;
   const { toolChoice } = prompt;
   const functions = functionsOf(prompt.tools);
-  // A forced call starts at the first token, so no thought may be open there.
-  const effort = toolChoice === 'required' ? 'none' : spec.reasoning;
+  const effort = effortOf(spec, prompt);
   const chatWrapper = formatFor(model, effort, functions, toolChoice);
   const chatHistory = historyOf(prompt);
   const tokens = chatWrapper.generateContextState({ chatHistory }).contextText.tokenize(model.tokenizer);
@@ -75,6 +87,7 @@ async function generateIn(
     stop: metadata.stopReason === 'maxTokens' ? 'cut-off' : 'complete',
     stopDetail: metadata.stopReason,
     usage: { input: tokens.length, output, reasoning: Math.min(reply.reasoningTokens, output), cacheRead },
+    framing: framingOf(chatWrapper, prompt),
     own: ownOf(fullResponse, reply.rawCalls),
   };
 }

@@ -23,10 +23,10 @@ export function shared<T>(): (key: string, make: () => Promise<T>) => Promise<T>
 const runtimes = shared<Llama>();
 const models = shared<LlamaModel>();
 
-export function loadModel(file: string): Promise<LlamaModel> {
-  return models(file, async () => {
+export function loadModel(file: string, { vocabOnly = false } = {}): Promise<LlamaModel> {
+  return models(`${vocabOnly} ${file}`, async () => {
     const llama = await runtimes('', () => explained('llama.cpp cannot start on this machine', startLlama));
-    return explained(`${basename(file)} cannot be loaded`, () => llama.loadModel({ modelPath: file }));
+    return explained(`${basename(file)} cannot be loaded`, () => llama.loadModel({ modelPath: file, vocabOnly }));
   });
 }
 

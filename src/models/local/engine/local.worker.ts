@@ -2,9 +2,9 @@
 import { rmSync } from 'node:fs';
 import { basename } from 'node:path';
 import { messageOf } from '../../../text/input-error.js';
-import { type Delta, ModelError } from '../../model.js';
+import { type Delta, ModelError, type StreamOptions } from '../../model.js';
 import { quote } from '../../quote.js';
-import type { Job, Order, Report } from '../jobs.js';
+import type { Job, Order, Report, Results } from '../jobs.js';
 
 const [, , scratch = ''] = process.argv;
 const running = new Map<number, AbortController>();
@@ -13,18 +13,20 @@ function report(message: Report): void {
   process.send?.(message, undefined, undefined, () => {});
 }
 
+/** Imported late, so that a broken install is a fault with a message, not a crash. */
+async function resultOf(job: Job, stream: StreamOptions): Promise<Results[Job['kind']]> {
+  if (job.kind === 'embed') return (await import('./embed.js')).embed(job, stream.signal);
+  const { frame, generate } = await import('./generate.js');
+  return job.kind === 'frame' ? frame(job) : generate(job, scratch, stream);
+}
+
 async function run(id: number, job: Job): Promise<void> {
   const cancel = new AbortController();
   const { signal } = cancel;
   const onDelta = (delta: Delta): void => report({ id, delta });
   running.set(id, cancel);
   try {
-    // Imported late, so that a broken install is a fault with a message, not a crash.
-    const result =
-      job.kind === 'embed'
-        ? await (await import('./embed.js')).embed(job, signal)
-        : await (await import('./generate.js')).generate(job, scratch, { signal, onDelta });
-    report({ id, result });
+    report({ id, result: await resultOf(job, { signal, onDelta }) });
   } catch (error) {
     const { kind, message } =
       error instanceof ModelError
