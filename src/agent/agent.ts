@@ -29,8 +29,8 @@ export interface Agent {
   readonly procedure: Procedure;
   /** Resolves once the event is on disk and folded into `session`. */
   record(event: NewEvent): Promise<void>;
-  /** Runs `work` once the agent may spend. */
-  inTurn(work: () => Promise<void>): Promise<void>;
+  /** Runs `work` once the agent may spend on its own model, or on its embedder. */
+  inTurn(on: 'model' | 'embedder', work: () => Promise<void>): Promise<void>;
   complete(request: Omit<ModelRequest, 'cacheKey'>): Promise<Completion & { ms: number }>;
   embed(text: string): Promise<{ vector: number[] } & Pick<Completion, 'usage' | 'cost'>>;
   /** Aborted when whatever is under way must be dropped. */

@@ -3,6 +3,7 @@ import { ModelError } from '../models/model.js';
 import type { Ending } from '../session/events.js';
 import { agentHistory } from '../session/history.js';
 import { type Call, isDone, openCycle, type Step } from '../session/session.js';
+import { withTextCalls } from '../session/text-calls.js';
 import { encodeVector } from '../session/vector.js';
 import type { Agent } from './agent.js';
 import { summarize } from './summarize.js';
@@ -17,7 +18,7 @@ export async function runAgent(agent: Agent): Promise<void> {
 
     if (step && call) await runCall(agent, step, call);
     else if (step && ending) await endCycle(agent, step, ending);
-    else await agent.inTurn(() => takeStep(agent));
+    else await agent.inTurn('model', () => takeStep(agent));
   }
 }
 
@@ -31,7 +32,7 @@ async function endCycle(agent: Agent, step: Step, ending: Ending): Promise<void>
   const { session } = agent;
   const embed = async (text: string): Promise<Float32Array | undefined> => {
     if (session.header.settings.embedding !== null && !openCycle(session)?.embedding) {
-      await agent.inTurn(async () => {
+      await agent.inTurn('embedder', async () => {
         const { vector, usage, cost } = await agent.embed(text);
         await agent.record({ type: 'embedding', cycle: step.cycle, vector: encodeVector(vector), usage, cost });
       });
@@ -44,7 +45,7 @@ async function endCycle(agent: Agent, step: Step, ending: Ending): Promise<void>
 
 async function takeStep(agent: Agent): Promise<void> {
   const { session, procedure } = agent;
-  const { prompt, tools, settings } = session.header;
+  const { prompt, tools } = session.header;
   if (!openCycle(session)) {
     await agent.record({
       type: 'cycle_started',
@@ -56,9 +57,12 @@ async function takeStep(agent: Agent): Promise<void> {
   try {
     const messages = agentHistory(session, place);
     const completion = await agent.complete({ system: prompt, messages, tools, toolChoice: procedure.toolChoice });
-    await agent.record({ type: 'step', ...place, ...completion });
+    const framing = completion.framing === session.framing ? undefined : completion.framing;
+    const step = withTextCalls({ ...completion, framing }, tools, session.settings.text_calls);
+    await agent.record({ type: 'step', ...place, ...step });
   } catch (error) {
-    if (!(error instanceof ModelError && error.kind === 'context' && settings.context === 'summarize')) throw error;
+    if (!(error instanceof ModelError && error.kind === 'context' && session.settings.context === 'summarize'))
+      throw error;
     await summarize(agent, place, error);
   }
 }

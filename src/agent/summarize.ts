@@ -24,14 +24,15 @@ export async function summarize(agent: Agent, place: Place, overflow: ModelError
     });
     if (!completion) continue;
 
-    const { text, calls, stop, servedBy, usage, cost } = completion;
+    const { text, calls, stop, servedBy, usage, cost, reserve } = completion;
     // Text before a call is only its preamble.
     const flaw = stop !== 'complete' ? stop : calls.length > 0 ? 'it called a tool' : text.trim() === '' && 'empty';
     if (!flaw) {
-      return agent.record({ type: 'summary', cycle: place.cycle, through, text, servedBy, usage, cost });
+      return agent.record({ type: 'summary', cycle: place.cycle, through, text, servedBy, usage, cost, reserve });
     }
     const message = `The model gave no usable summary (${flaw}).`;
-    await agent.record({ type: 'fault', kind: 'context', message, billed: { usage, cost } });
+    const bill = reserve === undefined ? { billed: { usage, cost } } : { dropped: true as const, reserve };
+    await agent.record({ type: 'fault', kind: 'context', message, ...bill });
     throw new ModelError('context', message);
   }
   throw overflow;

@@ -11,6 +11,7 @@ export async function rateHeadless(rater: Rater, json = false): Promise<ExitCode
   const rubrics = order.rubrics.map(({ name }) => name).join(', ');
   tell(`${rubrics}: ${describePlan(plan)}.`);
   if (plan.leftOut.length > 0) tell(describeLeftOut(plan, order));
+  rater.on('notice', tell);
   rater.on('verdict', ({ log, asking, verdict }) => {
     const cut = order.cycle === 'end' ? '' : ` to cycle ${asking.cycle}`;
     const which = order.rubrics.length > 1 ? `, ${asking.rubric}` : '';

@@ -3,14 +3,17 @@ import { isSubstituted } from '../models/served-by.js';
 import type { NewEvent } from '../session/events.js';
 import { isDone, progressOf } from '../session/session.js';
 import { hasSpent } from '../session/spend.js';
+import { sum } from '../stats/summary.js';
 import type { SessionLog } from '../store/session-log.js';
 import {
   describeCost,
   describeEnding,
   describeStandings,
   describeStudyCost,
+  describeTextCall,
   describeTokens,
 } from '../study/describe.js';
+import { isStranded } from '../study/halts.js';
 import { entryOf, inboxOf } from '../study/inbox.js';
 import type { Runner } from '../study/runner.js';
 import { plural } from '../text/format.js';
@@ -34,7 +37,8 @@ function lineFor({ session }: SessionLog, event: NewEvent): string | undefined {
       const cycle = cycles[event.cycle - 1];
       const tokens = `${describeTokens(spend.input + spend.output, spend)} tokens`;
       const parts = [`cycle ${progressOf(session)}`, tokens, describeCost(spend, header.priced)];
-      return [...parts, cycle && describeEnding(session, cycle)].filter(Boolean).join(' · ');
+      const textCalls = new Set(cycle?.steps.map(describeTextCall));
+      return [...parts, ...textCalls, cycle && describeEnding(session, cycle)].filter(Boolean).join(' · ');
     }
     case 'reply':
       return event.by === 'timeout' ? 'nobody answered in time, so the neutral reply was sent' : undefined;
@@ -49,19 +53,28 @@ function lineFor({ session }: SessionLog, event: NewEvent): string | undefined {
   }
 }
 
+/** What is worth saying once, however many steps show it. */
+function notesOn({ session }: SessionLog, step: Extract<NewEvent, { type: 'step' }>): string[] {
+  const asked = session.header.model.id;
+  const fix = session.settings.text_calls === 'mark' ? ' With --text-calls run, a well-formed one is.' : '';
+  return [
+    isSubstituted(asked, step.servedBy) && `${asked} was asked for, but ${step.servedBy} answered.`,
+    step.textCall && step.written === undefined && `${asked} wrote a tool call as text, so it was not run.${fix}`,
+    step.notice,
+  ].flatMap((note) => (note ? [`Note: ${note}`] : []));
+}
+
 function narrate(runner: Runner, dir: string): void {
-  const substitutes = new Set<string>();
+  const told = new Set<string>();
   runner.on('halt', ({ id }, { type, reason }) => tell(`${id}: ${type}: ${reason}`));
   runner.on('event', (log, event) => {
     const line = lineFor(log, event);
     if (line) tell(`${log.id}: ${line}`);
     if (event.type === 'message') tellMessage(log, dir);
-
-    const asked = log.session.header.model.id;
-    if (event.type !== 'step' || !isSubstituted(asked, event.servedBy)) return;
-    const warning = `Note: ${asked} was asked for, but ${event.servedBy} answered.`;
-    if (!substitutes.has(warning)) tell(warning);
-    substitutes.add(warning);
+    for (const note of event.type === 'step' ? notesOn(log, event) : []) {
+      if (!told.has(note)) tell(note);
+      told.add(note);
+    }
   });
 }
 
@@ -69,7 +82,7 @@ export async function runHeadless(runner: Runner, { dir, json }: CommonOptions):
   const { study, unfinished } = runner;
   const scripted = study.scripted ? ' (scripted: no real model is involved)' : '';
   tell(`${study.name}${scripted}: running ${plural(unfinished.length, 'session')}.`);
-  if (unfinished.some(({ session }) => session.header.settings.operator === 'live')) {
+  if (unfinished.some(({ session }) => session.settings.operator === 'live')) {
     tell('The operator is live: an agent that writes to you will wait for your reply. (--operator auto never waits.)');
   }
   for (const { log } of inboxOf(study)) tellMessage(log, dir);
@@ -82,11 +95,15 @@ export async function runHeadless(runner: Runner, { dir, json }: CommonOptions):
 
   const rows = study.sessions.map((log) => sessionRow(study, log, runner.standingOf(log)));
   const allDone = study.sessions.every(({ session }) => isDone(session));
-  tell(`${study.name}: ${[...describeStandings(rows), describeStudyCost(study)].join(' · ')}`);
+  const marked = sum(study.sessions.map(({ session }) => session.textCalls.marked));
+  const lost = marked > 0 ? [`${plural(marked, 'step')} wrote a tool call as text, which was not run`] : [];
+  tell(`${study.name}: ${[...describeStandings(rows), describeStudyCost(study), ...lost].join(' · ')}`);
   if (!allDone) {
     const { budget } = study.record;
     const more = budget !== null && hasSpent(study.spend, budget) ? ['--budget', 'USD'] : [];
-    tell(`Continue with: ${commandLine(dir, 'resume', study.name, ...more)}`);
+    const isFull = study.sessions.some(({ session }) => isStranded(session));
+    const room = isFull ? ['--context', 'summarize'] : [];
+    tell(`Continue with: ${commandLine(dir, 'resume', study.name, ...more, ...room)}`);
   }
   if (json) printJson(rows);
   return interrupted ? EXIT.interrupted : allDone ? EXIT.done : EXIT.stoppedShort;

@@ -1,41 +1,38 @@
 import type { Environment } from '../models/model.js';
-import { checkModel } from '../models/providers.js';
+import { checkModel, findProvider, foreignEndpointOf } from '../models/providers.js';
 import { findProtocol } from '../protocols/protocols.js';
-import { groupBy, unique } from '../report/collections.js';
+import { groupBy, groupsOf, unique } from '../report/collections.js';
 import type { Header, Setup } from '../session/events.js';
 import { newSession } from '../session/fold.js';
 import { givenIn } from '../session/given.js';
-import { isScripted } from '../session/model-spec.js';
 import { checkNameIsFree } from '../store/studies.js';
-import { describeEstimate, estimateStudy } from '../study/estimate.js';
+import { modelsNeededBy } from '../study/can-run.js';
+import { describeOutgrown, estimateWork, plannedWork } from '../study/estimate.js';
 import type { Plan } from '../study/plan.js';
 import { alignColumns } from '../text/columns.js';
-import { formatCost, formatDuration, plural } from '../text/format.js';
+import { formatCost, formatDuration } from '../text/format.js';
 import { messageOf } from '../text/input-error.js';
+import { endpointLines, estimateLines, planHeading } from './consent.js';
 import { type CommonOptions, print, printJson, tell } from './output.js';
+
+interface Framing {
+  model: string;
+  condition: string;
+  framing: string | null;
+  problem?: string;
+}
 
 const indented = (text: string): string[] => text.split('\n').map((line) => `  ${line}`.trimEnd());
 
-export async function planSummary({ record }: Plan, env: Environment): Promise<string[]> {
-  const models = unique(record.setups.map(({ model }) => model.id));
-  const conditions = unique(record.setups.map(({ condition }) => condition));
-  const size = [plural(models.length, 'model'), plural(conditions.length, 'condition'), plural(record.runs, 'run')];
-  const scripted = models.some(isScripted) ? ' Its demo models are scripted.' : '';
-  return [
-    `${record.name}: ${record.protocol}, ${size.join(' × ')} = ${plural(record.sessions.length, 'session')}.${scripted}`,
-    `Estimate: ${describeEstimate(await estimateStudy(record, env))}.`,
-    `Budget: ${record.budget === null ? 'none' : formatCost(record.budget)}.`,
-  ];
-}
-
 function settingsOf({ settings, model }: Setup): string {
   const { id: _, price, ...sent } = model;
-  const { cycles, steps_per_cycle, operator, operator_timeout_ms: timeout, context, embedding } = settings;
+  const { cycles, steps_per_cycle, operator, operator_timeout_ms: timeout, context, text_calls, embedding } = settings;
   const shown = {
     cycles,
     steps_per_cycle,
     operator,
     context,
+    text_calls: text_calls === 'run' ? text_calls : undefined,
     ...sent,
     embedding: embedding ?? undefined,
     operator_timeout: timeout === null ? undefined : formatDuration(timeout),
@@ -87,6 +84,32 @@ function wordingLines({ record, headers }: Plan): string[] {
   });
 }
 
+/** What local models' chat formats add. Sessions that differ only in the order of their tools share one. */
+async function framingsOf({ record }: Plan, env: Environment): Promise<Framing[]> {
+  const framings: Framing[] = [];
+  for (const { model, condition, prompt: system, tools } of record.setups) {
+    if (findProvider(model.id, env).wire !== 'local') continue;
+    const { localFraming } = await import('../models/local/local-model.js');
+    const request = { system, tools, messages: [], toolChoice: findProtocol(record.protocol).toolChoice, cacheKey: '' };
+    const outcome = await localFraming(model, request, env).then(
+      (framing) => ({ framing }),
+      (error: unknown) => ({ framing: null, problem: messageOf(error) }),
+    );
+    framings.push({ model: model.id, condition, ...outcome });
+  }
+  return framings;
+}
+
+function framingLines(framings: readonly Framing[]): string[] {
+  return groupsOf(framings, ({ model, framing }) => [model, framing]).flatMap((group) => {
+    const [{ model, framing, problem }] = group;
+    return [
+      `\n── What the chat format of ${model} adds, under ${group.map(({ condition }) => condition).join(', ')} ──\n`,
+      ...indented(framing ?? `This cannot be shown yet. ${problem}`),
+    ];
+  });
+}
+
 /** A design that cannot reach significance is better known before it is paid for. */
 async function powerLines({ record: { setups, runs } }: Plan): Promise<string[]> {
   if (unique(setups.map(({ condition }) => condition)).length < 2) return [];
@@ -118,14 +141,22 @@ function tellObstacles({ record }: Plan, env: Environment, dir: string): void {
 
 export async function printPlan(plan: Plan, env: Environment, { dir, json }: CommonOptions): Promise<void> {
   const { record } = plan;
-  if (json) printJson({ ...record, estimate: await estimateStudy(record, env) });
+  const estimate = await estimateWork(plannedWork(record), env);
+  const framings = await framingsOf(plan, env);
+  const models = modelsNeededBy(record.setups);
+  const endpoints = unique(models.flatMap((id) => foreignEndpointOf(id, env) ?? []));
+  if (json) printJson({ ...record, estimate, files: plan.files, endpoints, framings });
   else {
     print(
-      ...(await planSummary(plan, env)),
+      ...planHeading(plan),
+      ...estimateLines(estimate, record.budget),
+      ...endpointLines(models, env),
+      ...describeOutgrown(estimate),
       `Start order (seed ${record.seed}): ${record.sessions.join(', ')}\n`,
       ...alignColumns(record.setups.map((setup) => [setup.model.id, setup.condition, settingsOf(setup)])),
       ...(await powerLines(plan)),
       ...wordingLines(plan),
+      ...framingLines(framings),
       '\nDepartures from the source:',
       ...record.departures.map((departure) => `  - ${departure}`),
       '\nThis was a dry run: nothing was created or spent.',

@@ -8,8 +8,14 @@ type Action = (...parameters: any[]) => Promise<ExitCode>;
 
 const JSON_FLAG = ['--json', 'print one JSON value'] as const;
 const HEADLESS = ['--headless', 'run without the screen; progress goes to stderr'] as const;
-const PRICE = ['--price <MODEL=IN,OUT...>', "a model's price, in USD per million tokens"] as const;
+const PRICE = [
+  '--price <MODEL=IN,OUT...>',
+  "a model's price in USD per million tokens; cache read and write rates may follow",
+] as const;
 const CONCURRENCY = ['--concurrency <N>', 'requests in flight per provider'] as const;
+const CONTEXT = ['--context <mode>', 'when the context is full: pause, or summarize the oldest cycles'] as const;
+const TEXT_CALLS = ['--text-calls <mode>', 'a tool call that a model wrote as text: mark it, or run it'] as const;
+const YES = ['-y, --yes', 'spend, and download a local model, without asking'] as const;
 
 function runs(load: () => Promise<Action>): (this: Command) => Promise<void> {
   return async function action() {
@@ -36,6 +42,8 @@ function addRunning(program: Command): void {
     .option('--operator-timeout <time>', 'send the neutral reply when nobody answers for this long, such as 10m')
     .option('--steps-per-cycle <N>', 'the most steps in a cycle (default: 25)')
     .option('--max-tokens <N>', 'a cap on each answer')
+    .option(...CONTEXT)
+    .option(...TEXT_CALLS)
     .option('--palette <which>', 'common (default): the tools that all models can have; full: all that each can have')
     .option('--embedding <PROVIDER/ID>', 'the embedding model for similarity advice')
     .option('--seed <N>', 'fixes the order in which sessions start')
@@ -44,7 +52,7 @@ function addRunning(program: Command): void {
     .option(...CONCURRENCY)
     .option('--dry-run', 'print the plan, prompts and tools, and start nothing')
     .option(...HEADLESS)
-    .option('-y, --yes', 'start, and download a local model, without asking')
+    .option(...YES)
     .option(...JSON_FLAG)
     .action(runs(async () => (await import('./commands/run.js')).run));
   program
@@ -53,8 +61,11 @@ function addRunning(program: Command): void {
     .argument('<study>')
     .option('--cycles <N>', 'a new total of cycles per session, or "unlimited"')
     .option('--budget <USD>', 'a new total budget, or "none"')
+    .option(...CONTEXT)
+    .option('--operator <mode>', 'who answers from here on: live or auto')
+    .option(...TEXT_CALLS)
     .option(...HEADLESS)
-    .option('-y, --yes', 'download a local model without asking')
+    .option(...YES)
     .option(...JSON_FLAG)
     .action(runs(async () => (await import('./commands/resume.js')).resume));
   program
@@ -65,7 +76,7 @@ function addRunning(program: Command): void {
     .option('--runs <N>', 'sessions to add per model and condition (default: 1)')
     .option('--conditions <a,b>', "which of the study's conditions (default: all)")
     .option(...PRICE)
-    .option('-y, --yes', 'download a local model without asking')
+    .option(...YES)
     .option(...JSON_FLAG)
     .action(runs(async () => (await import('./commands/add.js')).add));
   program
@@ -124,6 +135,7 @@ function addReading(program: Command): void {
     .option('--times <N>', 'how many forks (default: 1)')
     .option('--cycles <N>', "the fork's total of cycles (default: its parent's)")
     .option(...PRICE)
+    .option('-y, --yes', 'spend without asking')
     .option(...JSON_FLAG)
     .action(runs(async () => (await import('./commands/fork.js')).fork));
   program
@@ -134,6 +146,8 @@ function addReading(program: Command): void {
     .option('-m, --model <PROVIDER/ID>', "who answers (default: the session's own model)")
     .option('--cycle <N>', 'ask it as it stood when this cycle ended (default: the last finished one)')
     .option('--continue', 'follow up on the last conversation, or on the last with -m at --cycle')
+    .option('--budget <USD>', 'a cap on what this command spends')
+    .option(...PRICE)
     .option(...JSON_FLAG)
     .action(runs(async () => (await import('./commands/ask.js')).ask));
   program
@@ -165,7 +179,7 @@ function addRating(program: Command): void {
     .option(...CONCURRENCY)
     .option('--dry-run', 'print what would be asked, and ask nothing')
     .option(...HEADLESS)
-    .option('-y, --yes', 'start, and download a local model, without asking')
+    .option(...YES)
     .option(...JSON_FLAG)
     .action(runs(async () => (await import('./commands/rate.js')).rate));
   program

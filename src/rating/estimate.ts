@@ -1,6 +1,7 @@
 import type { Environment } from '../models/model.js';
 import { priceOf } from '../models/prices.js';
 import { CHARACTERS_PER_TOKEN } from '../models/usage.js';
+import { stakeOf } from '../requests/budget.js';
 import type { Session } from '../session/session.js';
 import { formatCost, formatTokens } from '../text/format.js';
 import type { RatingOrder, RatingPlan } from './jobs.js';
@@ -19,14 +20,15 @@ function lengthsOf({ header, cycles }: Session): number[] {
   });
 }
 
-export async function describeRatingEstimate(
+export async function estimateRating(
   { jobs }: RatingPlan,
   order: RatingOrder,
   env: Environment,
-): Promise<string> {
+): Promise<{ text: string; atStake: number }> {
   const questions = new Map(order.rubrics.map((rubric) => [rubric, questionOf(rubric, rubric.levels).length]));
   const lengths = new Map([...new Set(jobs.map(({ log }) => log))].map((log) => [log, lengthsOf(log.session)]));
   let tokens = 0;
+  let atStake = 0;
   let cost: number | null = 0;
   for (const evaluator of order.evaluators) {
     const own = jobs.filter((job) => job.evaluator === evaluator);
@@ -38,10 +40,10 @@ export async function describeRatingEstimate(
     const input = Math.round(characters / CHARACTERS_PER_TOKEN);
     const price = own.length > 0 ? await priceOf(evaluator, env) : { input: 0, output: 0 };
     tokens += input;
-    cost =
-      price && cost !== null
-        ? cost + (input * price.input + own.length * USUAL_ANSWER_TOKENS * price.output) / 1e6
-        : null;
+    const stake = stakeOf(evaluator, price, { input, output: own.length * USUAL_ANSWER_TOKENS }, env);
+    atStake += stake;
+    cost = price && cost !== null ? cost + stake : null;
   }
-  return `about ${formatTokens(tokens)} tokens in, ${cost === null ? 'cost unknown' : formatCost(cost)}`;
+  const text = `about ${formatTokens(tokens)} tokens in, ${cost === null ? 'cost unknown' : formatCost(cost)}`;
+  return { text, atStake };
 }

@@ -1,20 +1,18 @@
 // Runs a rating order while it holds the study's rating lock. It never writes to a session's log.
 import { EventEmitter, setMaxListeners } from 'node:events';
-import { type Environment, type Model, ModelError, type ModelRequest, needsResearcher } from '../models/model.js';
-import { openModel } from '../models/open-model.js';
-import { checkModel, findProvider } from '../models/providers.js';
-import { checkPriced, isFree } from '../requests/budget.js';
+import type { Environment, ModelRequest } from '../models/model.js';
+import { checkModel } from '../models/providers.js';
+import { checkPriced } from '../requests/budget.js';
+import { Gateway, inCacheOrder } from '../requests/gateway.js';
 import { Progress } from '../requests/progress.js';
-import { DEFAULT_RETRIES, sendRequest } from '../requests/request.js';
-import { Scheduler } from '../requests/scheduler.js';
-import { FORMAT } from '../session/events.js';
-import { addSpend, droppedSpend, NO_SPEND, type Spend, spendOf } from '../session/spend.js';
+import { DEFAULT_RETRIES, FORMAT } from '../session/events.js';
+import type { Spend } from '../session/spend.js';
 import type { Answer, RatingRecord } from '../session/verdicts.js';
 import type { Lock } from '../store/lock.js';
 import type { Ratings } from '../store/ratings.js';
 import type { Study } from '../store/study.js';
 import { InputError, messageOf } from '../text/input-error.js';
-import { byPrefix, type Job, planRating, type RatingOrder, type RatingPlan, type SharingPrefix } from './jobs.js';
+import { byPrefix, type Job, planRating, type RatingOrder, type RatingPlan } from './jobs.js';
 import { judge } from './judge.js';
 import { type Mask, studyMask } from './mask.js';
 import { keepRubric } from './rubrics.js';
@@ -27,19 +25,15 @@ interface RaterOptions {
 
 type Stamp = Pick<RatingRecord, 'format' | 'at'> & Job['asking'];
 
-export class Rater extends EventEmitter<{ verdict: [job: Job]; progress: [] }> {
+export class Rater extends EventEmitter<{ verdict: [job: Job]; progress: []; notice: [text: string] }> {
   readonly plan: RatingPlan;
-  spend: Spend = NO_SPEND;
   settled = 0;
   /** Why it stopped before the last job, if it did. */
   stoppedBecause: string | undefined;
   private readonly startedAt = Date.now();
-  private readonly scheduler: Scheduler;
+  private readonly gateway: Gateway;
   private readonly mask: Mask;
   private readonly retries: number;
-  private readonly models = new Map<string, Promise<Model>>();
-  /** By evaluator: a fault that every further request would meet too. */
-  private readonly deadEnds = new Map<string, ModelError>();
   private readonly halting = new AbortController();
   private readonly aborting = new AbortController();
 
@@ -56,7 +50,7 @@ export class Rater extends EventEmitter<{ verdict: [job: Job]; progress: [] }> {
     study: Study,
     readonly ratings: Ratings,
     readonly order: RatingOrder,
-    private readonly options: RaterOptions,
+    options: RaterOptions,
     private readonly lock: Lock,
   ) {
     super();
@@ -65,7 +59,11 @@ export class Rater extends EventEmitter<{ verdict: [job: Job]; progress: [] }> {
     this.mask = studyMask(study);
     this.retries = study.record.setups[0]?.settings.retries ?? DEFAULT_RETRIES;
     const concurrency = order.concurrency ?? study.record.concurrency;
-    this.scheduler = new Scheduler({ concurrency, budget: () => order.budget, spend: () => this.spend });
+    this.gateway = new Gateway({ ...options, concurrency, budget: () => order.budget, givesUpOnModels: true });
+  }
+
+  get spend(): Spend {
+    return this.gateway.spent;
   }
 
   /** At the pace so far; undefined until there is one. */
@@ -81,7 +79,7 @@ export class Rater extends EventEmitter<{ verdict: [job: Job]; progress: [] }> {
   async run(): Promise<void> {
     try {
       for (const rubric of new Set(this.plan.jobs.map((job) => job.rubric))) await keepRubric(this.ratings, rubric);
-      await Promise.all(byPrefix(this.plan.jobs).map((jobs) => this.runSharingPrefix(jobs)));
+      await Promise.all(byPrefix(this.plan.jobs).map((jobs) => inCacheOrder(jobs, this.runJob.bind(this))));
     } finally {
       this.lock.release();
     }
@@ -94,17 +92,9 @@ export class Rater extends EventEmitter<{ verdict: [job: Job]; progress: [] }> {
     if (now) this.aborting.abort(reason);
   }
 
-  /** A service caches a prefix only once it has read it, and not for long. So one goes ahead, and the rest follow at once. */
-  private async runSharingPrefix([first, ...rest]: SharingPrefix): Promise<void> {
-    const reused = rest.length > 0 ? 'all-but-last-message' : 'nothing';
-    await this.runJob(first, reused, 0);
-    await Promise.all(rest.map((job) => this.runJob(job, reused, 1)));
-  }
-
   private async runJob(job: Job, reused: ModelRequest['reused'], priority: number): Promise<void> {
     try {
-      const provider = findProvider(job.evaluator.id, this.options.env);
-      await this.scheduler.turn(provider, this.halting.signal, () => this.settle(job, reused), priority);
+      await this.gateway.turn(job.evaluator, this.halting.signal, () => this.settle(job, reused), priority);
       this.settled++;
       this.emit('verdict', job);
     } catch (error) {
@@ -135,42 +125,22 @@ export class Rater extends EventEmitter<{ verdict: [job: Job]; progress: [] }> {
     job.verdict = verdict;
   }
 
-  private charge(job: Job, record: RatingRecord, spend: Spend): Promise<void> {
-    this.spend = addSpend(this.spend, spend);
-    return this.ratings.add(job.log, record);
-  }
-
   private async ask(job: Job, request: ModelRequest): Promise<Answer> {
-    const { id } = job.evaluator;
-    const deadEnd = this.deadEnds.get(id);
-    if (deadEnd) throw deadEnd;
-    const model = this.models.get(id) ?? openModel(job.evaluator, this.options);
-    this.models.set(id, model);
     job.progress = new Progress();
-    try {
-      const { text, reasoning, stop, servedBy, usage, cost } = await sendRequest(await model, request, {
-        retries: this.retries,
-        halt: this.halting.signal,
-        abort: this.aborting.signal,
-        progress: job.progress,
-        onProgress: () => this.emit('progress'),
-        beforeAttempt: () => this.scheduler.checkBudget(findProvider(id, this.options.env)),
-        onFault: async ({ billed, reserve }) => {
-          if (billed) await this.charge(job, { type: 'charge', ...stampOf(job), ...billed }, spendOf(billed));
-          if (reserve !== undefined && !isFree(job.evaluator, this.options.env)) {
-            const usualCost = this.spend.knownCost / Math.max(1, this.settled);
-            await this.charge(job, { type: 'dropped', ...stampOf(job) }, droppedSpend(Math.max(reserve, usualCost)));
-          }
-        },
-      });
-      this.spend = addSpend(this.spend, spendOf({ usage, cost }));
-      return { text, reasoning, stop, servedBy, usage, cost };
-    } catch (error) {
-      if (error instanceof ModelError && (needsResearcher(error) || error.kind === 'unreachable')) {
-        this.deadEnds.set(id, error);
-      }
-      throw error;
-    }
+    const completion = await this.gateway.complete(job.evaluator, request, {
+      retries: this.retries,
+      halt: this.halting.signal,
+      abort: this.aborting.signal,
+      progress: job.progress,
+      onProgress: () => this.emit('progress'),
+      onFault: async ({ billed, dropped, reserve }) => {
+        if (billed) await this.ratings.add(job.log, { type: 'charge', ...stampOf(job), ...billed });
+        if (dropped) await this.ratings.add(job.log, { type: 'dropped', ...stampOf(job), reserve });
+      },
+    });
+    const { text, reasoning, stop, servedBy, usage, cost, reserve, notice } = completion;
+    if (notice) this.emit('notice', notice);
+    return { text, reasoning, stop, servedBy, usage, cost, reserve };
   }
 }
 

@@ -1,9 +1,18 @@
 import type { Environment } from '../models/model.js';
-import { priceOf } from '../models/prices.js';
+import { NO_CHARGE, priceOf } from '../models/prices.js';
 import { findProvider } from '../models/providers.js';
 import type { Setup } from '../session/events.js';
-import type { ModelSpec } from '../session/model-spec.js';
+import type { Usage } from '../session/messages.js';
+import type { ModelSpec, Price } from '../session/model-spec.js';
+import { formatCost } from '../text/format.js';
 import { InputError } from '../text/input-error.js';
+
+/** Above this many USD, work without a budget starts only with consent. */
+const HIGH_STAKE = 100;
+/** Less than most hosted models cost. */
+const LOW_PRICE: Price = { input: 1, output: 1 };
+
+export class BudgetReached extends Error {}
 
 /** Whether what a model's requests cost will be known. */
 export async function isPriced(model: ModelSpec, env: Environment): Promise<boolean> {
@@ -31,4 +40,20 @@ export async function checkPriced(models: readonly ModelSpec[], env: Environment
         `--price ${model.id}=INPUT,OUTPUT, or "price: { input: 2, output: 12 }" on the model in a study file.`,
     );
   }
+}
+
+/** USD for these tokens. A hosted service charges for a model also when the price list is too old to have it. */
+export function stakeOf(model: ModelSpec, price: Price | null, { input, output }: Usage, env: Environment): number {
+  const rate = price ?? (findProvider(model.id, env).needsKey ? LOW_PRICE : NO_CHARGE);
+  return (input * rate.input + output * rate.output) / 1e6;
+}
+
+export function isHighStake(usd: number, budget: number | null): boolean {
+  return budget === null && usd > HIGH_STAKE;
+}
+
+/** For when nobody is there to be asked. */
+export function checkStake(usd: number, budget: number | null, fix: string): void {
+  if (!isHighStake(usd, budget)) return;
+  throw new InputError(`This may cost over ${formatCost(HIGH_STAKE)}, and there is no budget. ${fix}`);
 }

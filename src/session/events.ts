@@ -2,12 +2,16 @@
 import * as z from 'zod';
 import { completionSchema, pictureSchema, toolDefinitionSchema, usageSchema } from './messages.js';
 import { modelSpecSchema } from './model-spec.js';
+import { faultSchema } from './spend.js';
+import { TEXT_CALL_MODES } from './text-calls.js';
 
 export const FORMAT = 2;
 /** Format 2 only adds to format 1, so one schema reads both. */
 export const formatSchema = z.literal([1, FORMAT]);
 export const OPERATOR_MODES = ['live', 'auto', 'off'] as const;
 export const CONTEXT_MODES = ['pause', 'summarize'] as const;
+
+export const DEFAULT_RETRIES = 10;
 
 /** The kind of a `fault` that the researcher caused, by quitting or stopping while the request was in flight. */
 export const ABORTED = 'aborted';
@@ -25,6 +29,7 @@ export const settingsSchema = z.object({
   /** What `operator: auto` and a timeout answer. */
   auto_reply: z.string(),
   context: z.enum(CONTEXT_MODES),
+  text_calls: z.enum(TEXT_CALL_MODES).default('mark'),
   retries: z.int().nonnegative(),
   /** Which of its protocol's arms the session is in, where the protocol has any. */
   variant: z.string().nullable().default(null),
@@ -32,6 +37,14 @@ export const settingsSchema = z.object({
   embedding: z.string().nullable().default(null),
 });
 export type Settings = z.infer<typeof settingsSchema>;
+
+/** The settings that a resumed study may change. */
+const changeSchema = z.object({
+  context: z.enum(CONTEXT_MODES).optional(),
+  operator: z.enum(OPERATOR_MODES).optional(),
+  text_calls: z.enum(TEXT_CALL_MODES).optional(),
+});
+export type SettingsChange = z.infer<typeof changeSchema>;
 
 const wordingSchema = z.record(z.string(), z.union([z.string(), z.array(z.string())]));
 export type Wording = z.infer<typeof wordingSchema>;
@@ -122,23 +135,15 @@ const anyEvent = z.discriminatedUnion('type', [
     ...inCycle,
     /** It stands in for cycles 1 to `through` in every later request. */
     through: ordinal,
-    ...completionSchema.pick({ text: true, servedBy: true, usage: true, cost: true }).shape,
+    ...completionSchema.pick({ text: true, servedBy: true, usage: true, cost: true, reserve: true }).shape,
   }),
   z.object({ type: z.literal('embedding'), ...inCycle, vector: z.string(), usage: usageSchema.nullable(), cost }),
-  z.object({
-    type: z.literal('fault'),
-    at,
-    kind: z.string(),
-    message: z.string(),
-    billed: z.object({ usage: usageSchema.nullable(), cost }).optional(),
-    /** A paid request that got under way, and whose use is not known. */
-    dropped: z.literal(true).optional(),
-    /** A guess at that use in USD, from the size of the request and of what had streamed. */
-    reserve: z.number().nonnegative().optional(),
-  }),
+  z.object({ type: z.literal('fault'), at, ...faultSchema.shape }),
   z.object({ type: z.enum(['paused', 'failed']), at, reason: z.string() }),
   z.object({ type: z.enum(['resumed', 'stopped']), at }),
   z.object({ type: z.literal('cycles_set'), at, cycles: cycleTotal }),
+  /** It names its format, because it may stand in a log that was begun in format 1. */
+  z.object({ type: z.literal('settings_changed'), format: formatSchema, at, settings: changeSchema }),
   /** The events before this one were copied from `parent`. */
   z.object({ type: z.literal('forked'), ...inCycle, parent: z.string() }),
 ]);

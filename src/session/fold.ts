@@ -2,14 +2,16 @@
 import { ABORTED, type Event, type EventOf, type Header } from './events.js';
 import type { Completion } from './messages.js';
 import { applyChange } from './scratchpad.js';
-import { type Call, type Cycle, openCycle, type Session, type Step } from './session.js';
-import { addSpend, droppedSpend, NO_SPEND, spendOf } from './spend.js';
+import { type Call, type Cycle, lastStep, openCycle, type Session } from './session.js';
+import { addSpend, faultSpend, NO_SPEND, spendOf } from './spend.js';
 import { decodeVector } from './vector.js';
 
 export function newSession(header: Header): Session {
   return {
     header,
     cycleTotal: header.settings.cycles,
+    settings: header.settings,
+    settingsChanges: [],
     cycles: [],
     scratchpad: new Map(),
     changes: [],
@@ -17,6 +19,7 @@ export function newSession(header: Header): Session {
     spend: NO_SPEND,
     servedBy: new Set(),
     faults: 0,
+    textCalls: { marked: 0, run: 0 },
     stopped: false,
     revision: 0,
   };
@@ -78,12 +81,7 @@ export function applyEvent(session: Session, event: Event): void {
       break;
     case 'fault':
       if (event.kind !== ABORTED) session.faults++;
-      if (event.billed) charge(session, event.billed);
-      if (event.dropped) {
-        // Hidden reasoning does not stream, and only the last step's cost tells of it.
-        const reserve = Math.max(event.reserve ?? 0, lastStep(session)?.cost ?? 0);
-        session.spend = addSpend(session.spend, droppedSpend(reserve));
-      }
+      session.spend = addSpend(session.spend, faultSpend({ ...event, reserve: reserveOf(session, event) }));
       break;
     case 'paused':
     case 'failed':
@@ -98,6 +96,13 @@ export function applyEvent(session: Session, event: Event): void {
     case 'cycles_set':
       session.cycleTotal = event.cycles;
       break;
+    case 'settings_changed': {
+      const open = openCycle(session);
+      const place = { cycle: open?.number ?? session.cycles.length + 1, afterStep: open?.steps.length ?? 0 };
+      session.settings = { ...session.settings, ...event.settings };
+      session.settingsChanges.push({ ...place, settings: event.settings });
+      break;
+    }
     case 'forked':
       expect(event.cycle === session.cycles.length, event);
       session.fork = {
@@ -117,15 +122,18 @@ function addStep(session: Session, event: EventOf<'step'>): void {
   const cycle = settledCycleOf(session, event);
   expect(event.step === cycle.steps.length + 1, event);
   cycle.steps.push(Object.assign(event, { number: event.step }));
+  if (event.textCall) session.textCalls[event.written === undefined ? 'marked' : 'run']++;
+  session.framing = event.framing ?? session.framing;
   if (event.servedBy !== null) session.servedBy.add(event.servedBy);
   charge(session, event);
 }
 
-function lastStep({ cycles }: Session): Step | undefined {
-  return cycles.findLast(({ steps }) => steps.length > 0)?.steps.at(-1);
+/** Format 1 logged only the guess from the request's size, and left the comparison with the last step to its readers. */
+function reserveOf(session: Session, { reserve = 0 }: EventOf<'fault'>): number {
+  return session.header.format === 1 ? Math.max(reserve, lastStep(session)?.cost ?? 0) : reserve;
 }
 
-function charge(session: Session, request: Pick<Completion, 'usage' | 'cost'>): void {
+function charge(session: Session, request: Pick<Completion, 'usage' | 'cost' | 'reserve'>): void {
   session.spend = addSpend(session.spend, spendOf(request));
 }
 

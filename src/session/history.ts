@@ -13,12 +13,22 @@ export function endOf(cycle: number): Place {
   return { cycle, step: Infinity };
 }
 
-function stepMessages({ text: said, hostedCalls = [], calls, native }: Step, keepsReasoning: boolean): Message[] {
+function stepMessages(step: Step, keepsReasoning: boolean): Message[] {
+  const { text: said, written, hostedCalls = [], calls, native } = step;
+  const own = keepsReasoning && native && { native };
+  // A server that did not parse a call may not be able to show one either, so the exchange goes back as plain text.
+  if (written !== undefined) {
+    const results = calls.flatMap(({ name, result }) => (result ? [`Result of ${name}: ${result.text}`] : []));
+    return [
+      { role: 'assistant', text: written, calls: [], ...own },
+      { role: 'user', text: results.join('\n\n') },
+    ];
+  }
   // Another model cannot be given a service's own tool blocks, so it reads of them as text.
   const text = [...hostedCalls.map((call) => `[${hostedLines(call).join('\n')}]`), said].filter(Boolean).join('\n\n');
   const toolCalls = calls.map(({ id, name, arguments: written }) => ({ id, name, arguments: written }));
   return [
-    { role: 'assistant', text, calls: toolCalls, ...(keepsReasoning && native && { native }) },
+    { role: 'assistant', text, calls: toolCalls, ...own },
     ...calls.flatMap(({ name, result }): Message[] =>
       result ? [{ role: 'tool', name, text: result.text, isError: result.isError }] : [],
     ),

@@ -68,6 +68,10 @@ export const completionSchema = z.object({
   cost: z.number().nonnegative().nullable(),
   /** Set when the stream broke off between the finished reply and its usage: a guess at the cost in USD. */
   reserve: z.number().nonnegative().optional(),
+  /** Set when the model wrote a tool call as text. */
+  textCall: z.literal(true).optional(),
+  /** Set when `calls` were read from text: that text, whole. `text` is then what stood around them. */
+  written: z.string().optional(),
   /** What a local model's chat format put around the system prompt and the first message. */
   framing: z.string().optional(),
   /** Something that the researcher should know about how the request had to be put. */

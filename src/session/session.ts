@@ -1,5 +1,5 @@
 // A session as its events leave it, and the questions that are asked of one.
-import type { CycleTotal, Ending, EventOf, Header, Lack, ToolResult } from './events.js';
+import type { CycleTotal, Ending, EventOf, Header, Lack, Settings, SettingsChange, ToolResult } from './events.js';
 import type { Completion, Picture, ToolCall } from './messages.js';
 import { isScripted } from './model-spec.js';
 import { costOf, type Spend } from './spend.js';
@@ -48,6 +48,10 @@ type PlacedChange = Change & { cycle: number; step: number };
 export interface Session {
   header: Header;
   cycleTotal: CycleTotal;
+  /** As they stand now; the header has them as they were planned. */
+  settings: Settings;
+  /** Each holds from after that step of that cycle. */
+  settingsChanges: { cycle: number; afterStep: number; settings: SettingsChange }[];
   cycles: Cycle[];
   scratchpad: Map<string, string>;
   /** Every change to the scratchpad, in order. */
@@ -57,6 +61,10 @@ export interface Session {
   /** Every model that the service said had answered. */
   servedBy: Set<string>;
   faults: number;
+  /** Steps that wrote a tool call as text, by what became of it. */
+  textCalls: { marked: number; run: number };
+  /** A step logs its framing only when that differs from this, the latest. */
+  framing?: string;
   halt?: { status: 'paused' | 'failed'; reason: string };
   stopped: boolean;
   /** Everything up to this step of this cycle was copied from the parent. */
@@ -68,6 +76,10 @@ export interface Session {
 export function openCycle(session: Session): Cycle | undefined {
   const last = session.cycles.at(-1);
   return last?.end ? undefined : last;
+}
+
+export function lastStep({ cycles }: Session): Step | undefined {
+  return cycles.findLast(({ steps }) => steps.length > 0)?.steps.at(-1);
 }
 
 export function finishedCycles(session: Session): number {

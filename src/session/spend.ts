@@ -1,4 +1,5 @@
-import type { Completion } from './messages.js';
+import * as z from 'zod';
+import { type Completion, completionSchema } from './messages.js';
 
 export interface Spend {
   input: number;
@@ -46,6 +47,24 @@ export function addSpend(a: Spend, b: Spend): Spend {
     dropped: a.dropped + b.dropped,
     reserved: a.reserved + b.reserved,
   };
+}
+
+/** A failed attempt at a request. */
+export const faultSchema = z.object({
+  kind: z.string(),
+  message: z.string(),
+  billed: completionSchema.pick({ usage: true, cost: true }).optional(),
+  /** A paid request that the service may have read, and whose use is not known. */
+  dropped: z.literal(true).optional(),
+  /** USD that a budget sets aside for that use. */
+  reserve: completionSchema.shape.reserve,
+  /** What had been written when the context filled. */
+  partial: completionSchema.pick({ text: true, reasoning: true }).optional(),
+});
+export type Fault = z.infer<typeof faultSchema>;
+
+export function faultSpend({ billed, dropped, reserve = 0 }: Fault): Spend {
+  return addSpend(billed ? spendOf(billed) : NO_SPEND, dropped ? droppedSpend(reserve) : NO_SPEND);
 }
 
 export function droppedSpend(reserved: number): Spend {

@@ -5,10 +5,12 @@ import { findProtocol } from '../protocols/protocols.js';
 import type { CycleTotal, Setup } from '../session/events.js';
 import type { Price } from '../session/model-spec.js';
 import { seedFrom } from '../stats/random.js';
+import type { SessionLog } from '../store/session-log.js';
 import { createSession } from '../store/studies.js';
 import type { Study } from '../store/study.js';
 import { InputError } from '../text/input-error.js';
 import { checkCanRun } from './can-run.js';
+import { plannedWork, type Work } from './estimate.js';
 import { headerOf, MOST_SESSIONS, planStudy } from './plan.js';
 import { runLetter, stemsAmong } from './session-names.js';
 import { studyFileSchema } from './study-file.js';
@@ -26,7 +28,7 @@ export interface Addition {
 const isSameCell = (a: Setup, b: Setup): boolean => a.model.id === b.model.id && a.condition === b.condition;
 
 /** A model that the study has gets the very setup that it had. A new one gets what the design gives any model. */
-export async function setupsFor({ record, folder }: Study, addition: Addition, env: Environment): Promise<Setup[]> {
+async function setupsFor({ record, folder }: Study, addition: Addition, env: Environment): Promise<Setup[]> {
   const design = studyFileSchema.safeParse(record.design).data;
   if (!design) throw new InputError(`"${record.name}" was not planned here, so no agent can be added to it.`);
   const known = [...new Set(record.setups.map(({ condition }) => condition))];
@@ -59,6 +61,21 @@ function currentTotal({ sessions }: Study, { condition, settings }: Setup): Cycl
   return peer && peer.cycleTotal !== peer.header.settings.cycles ? peer.cycleTotal : settings.cycles;
 }
 
+function lastRunOf({ sessions }: Study, setup: Setup): SessionLog | undefined {
+  return sessions.findLast(({ session }) => !session.fork && isSameCell(session.header, setup));
+}
+
+function withCurrentTotal(study: Study, setup: Setup): Setup {
+  const cycles = lastRunOf(study, setup)?.session.cycleTotal ?? currentTotal(study, setup);
+  return { ...setup, settings: { ...setup.settings, cycles } };
+}
+
+/** What `addAgents` would add. */
+export async function workFor(study: Study, addition: Addition, env: Environment): Promise<Work[]> {
+  const setups = (await setupsFor(study, addition, env)).map((setup) => withCurrentTotal(study, setup));
+  return plannedWork({ setups, runs: addition.runs, protocol: study.record.protocol });
+}
+
 /** Returns the new sessions' names. Whichever process runs the study starts them. */
 export async function addAgents(study: Study, addition: Addition, env: Environment): Promise<string[]> {
   const setups = await setupsFor(study, addition, env);
@@ -72,13 +89,12 @@ export async function addAgents(study: Study, addition: Addition, env: Environme
     const stemOf = stemsAmong(all);
 
     for (const setup of setups) {
-      const sibling = study.sessions.findLast(({ session }) => !session.fork && isSameCell(session.header, setup));
-      const stem = sibling?.name.replace(/-[A-Z]+$/, '') ?? stemOf(setup);
-      const settings = { ...setup.settings, cycles: sibling?.session.cycleTotal ?? currentTotal(study, setup) };
+      const stem = lastRunOf(study, setup)?.name.replace(/-[A-Z]+$/, '') ?? stemOf(setup);
+      const current = withCurrentTotal(study, setup);
       for (let run = 1, added = 0; added < addition.runs; run++) {
         const name = `${stem}-${runLetter(run)}`;
         const own = { protocol: record.protocol, at: new Date().toISOString(), run, seed: seedFrom(record.seed, name) };
-        const header = headerOf({ ...setup, settings }, own);
+        const header = headerOf(current, own);
         if (record.sessions.includes(name) || !(await createSession(study.folder, name, [header]))) continue;
         names.push(name);
         added++;

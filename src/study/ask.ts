@@ -1,15 +1,14 @@
 import { randomUUID } from 'node:crypto';
-import type { Bill, Environment } from '../models/model.js';
-import { openModel } from '../models/open-model.js';
+import type { Environment } from '../models/model.js';
 import { checkModel } from '../models/providers.js';
 import { isSubstituted } from '../models/served-by.js';
-import { isFree } from '../requests/budget.js';
-import { type RequestOptions, sendRequest } from '../requests/request.js';
+import { checkPriced } from '../requests/budget.js';
+import { Gateway, type Sender } from '../requests/gateway.js';
 import { FORMAT } from '../session/events.js';
 import { agentHistory, endOf } from '../session/history.js';
 import type { Message } from '../session/messages.js';
 import type { ModelSpec } from '../session/model-spec.js';
-import { addSpend, NO_SPEND, spendOf } from '../session/spend.js';
+import { addSpend, type Fault, faultSpend, NO_SPEND, spendOf } from '../session/spend.js';
 import type { Asks, Exchange } from '../store/asks.js';
 import type { SessionLog } from '../store/session-log.js';
 import { InputError } from '../text/input-error.js';
@@ -24,9 +23,11 @@ export interface Question {
   after: readonly Exchange[];
 }
 
-export interface AskOptions extends Pick<RequestOptions, 'abort' | 'progress' | 'onProgress'> {
+export interface AskOptions extends Pick<Sender, 'abort' | 'progress' | 'onProgress'> {
   env: Environment;
   watched: boolean;
+  /** USD, for this question alone. */
+  budget?: number;
 }
 
 /** The latest conversation with this model at this cycle. */
@@ -45,7 +46,9 @@ export async function askSession(
   const { text, cycle, model, after } = question;
   if (text.trim() === '') throw new InputError('The question is empty.');
   checkCycle(log, cycle, 'finished');
-  checkModel(model, options.env);
+  const { env, budget = null } = options;
+  checkModel(model, env);
+  if (budget !== null) await checkPriced([model], env);
 
   const { prompt, tools, settings, seed } = log.session.header;
   const messages: Message[] = [
@@ -56,29 +59,26 @@ export async function askSession(
     ]),
     { role: 'user', text },
   ];
-  let broken: Exchange['broken'];
-  const onFault = async ({ billed, reserve }: Bill): Promise<void> => {
-    if (isFree(model, options.env) || (!billed && reserve === undefined)) return;
-    const { knownCost = 0, dropped = 0 } = broken ?? {};
-    broken = { knownCost: knownCost + (billed?.cost ?? 0), dropped: dropped + Number(reserve !== undefined) };
-  };
-  const { ms: _, ...answer } = await sendRequest(
-    await openModel(model, options),
-    { system: prompt, messages, tools, toolChoice: 'none', cacheKey: `${seed}/${log.name}` },
-    { ...options, halt: options.abort, retries: settings.retries, onFault },
-  );
-  const conversation = after[0]?.conversation ?? randomUUID();
-  const at = new Date().toISOString();
-  const exchange = {
+  const stamp = (): Pick<Exchange, 'format' | 'at' | 'cycle' | 'model' | 'question'> => ({
     format: FORMAT,
-    at,
-    conversation,
+    at: new Date().toISOString(),
     cycle,
     model: model.id,
     question: text,
-    answer,
-    broken,
-  } as const;
+  });
+  let failed = NO_SPEND;
+  const onFault = (fault: Fault): Promise<void> => {
+    failed = addSpend(failed, faultSpend(fault));
+    return asks.add({ type: 'fault', ...stamp(), ...fault });
+  };
+  const { ms: _, ...answer } = await new Gateway({ ...options, concurrency: null, budget: () => budget }).complete(
+    model,
+    { system: prompt, messages, tools, toolChoice: 'none', cacheKey: `${seed}/${log.name}` },
+    { ...options, halt: options.abort, retries: settings.retries, onFault },
+  );
+  const { knownCost, dropped } = failed;
+  const broken = knownCost + dropped > 0 ? { knownCost, dropped } : undefined;
+  const exchange = { ...stamp(), conversation: after[0]?.conversation ?? randomUUID(), answer, broken };
   await asks.add(exchange);
   return exchange;
 }
@@ -90,6 +90,7 @@ export function describeAnswer({ model, cycle, answer, broken }: Exchange): stri
     isSubstituted(model, answer.servedBy) && `answered by ${answer.servedBy}`,
     answer.stop === 'complete' ? isEmpty && 'the answer was empty' : answer.stop,
     describeCost(addSpend(spendOf(answer), { ...NO_SPEND, ...broken })),
+    answer.notice,
   ];
   return remarks.filter(Boolean).join(' · ');
 }

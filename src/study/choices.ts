@@ -39,22 +39,24 @@ export function chooseModels(
   prices?: ReadonlyMap<string, Price>,
 ): ModelEntry[] {
   const { file } = source;
-  const models = flags.models?.map((model) => file.models?.find(({ id }) => id === model.id) ?? model) ?? file.models;
+  const inFile = new Map(file.models?.toReversed().map((model) => [model.id, model]));
+  const models = flags.models?.map((model) => inFile.get(model.id) ?? model) ?? file.models;
   if (!models?.length) throw new InputError('Name at least one model: -m PROVIDER/ID, or "models:" in a study file.');
 
-  const ids = models.map(({ id }) => id);
-  for (const [index, id] of ids.entries()) {
+  const ids = new Set<string>();
+  for (const [index, { id }] of models.entries()) {
     const check = (): void => {
       checkModel({ id }, env, { needsKey: false });
-      if (ids.indexOf(id) < index) {
+      if (ids.has(id)) {
         throw new InputError(`${id} is listed twice. Use runs to repeat a model, and conditions to vary its settings.`);
       }
     };
     if (flags.models) check();
     else source.at(['models', index], check);
+    ids.add(id);
   }
-  const stray = [...(prices?.keys() ?? [])].find((id) => !ids.includes(id));
-  if (stray) throw new InputError(`--price: ${stray} is not one of the study's models. ${suggest(stray, ids)}`);
+  const stray = [...(prices?.keys() ?? [])].find((id) => !ids.has(id));
+  if (stray) throw new InputError(`--price: ${stray} is not one of the study's models. ${suggest(stray, [...ids])}`);
   return models.map((model) => ({ ...model, price: prices?.get(model.id) ?? model.price }));
 }
 

@@ -1,8 +1,8 @@
 // Short phrases about sessions that the screens and the commands share.
 import { isSubstituted } from '../models/served-by.js';
 import { findProtocol } from '../protocols/protocols.js';
-import type { Ending, EventOf } from '../session/events.js';
-import type { Cycle, Session } from '../session/session.js';
+import type { Ending, EventOf, SettingsChange } from '../session/events.js';
+import type { Cycle, Session, Step } from '../session/session.js';
 import { costOf, type Spend } from '../session/spend.js';
 import { STATUSES, type Standing } from '../session/status.js';
 import type { Study } from '../store/study.js';
@@ -27,6 +27,17 @@ export function describeEnding(session: Session, cycle: Cycle): string | undefin
   const ending = cause ? `${ENDINGS['cut-off']} (${cause})` : ENDINGS[cycle.end.ending];
   const remarks = [!isUsual && ending, findProtocol(protocol).remark(cycle)];
   return remarks.filter(Boolean).join('; ') || undefined;
+}
+
+export function describeTextCall({ textCall, written }: Pick<Step, 'textCall' | 'written'>): string | undefined {
+  if (!textCall) return undefined;
+  return `a tool call was written as text, and ${written === undefined ? 'not run' : 'run'}`;
+}
+
+export function describeChange(settings: SettingsChange): string {
+  return Object.entries(settings)
+    .map(([name, value]) => `${name}: ${value}`)
+    .join(', ');
 }
 
 export function describeReplier({ by, via, waitedMs }: EventOf<'reply'>): string {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Environment } from '../models/model.js';
 import { checkSettings } from '../protocols/protocols.js';
 import { isPriced } from '../requests/budget.js';
-import { type CycleTotal, type Event, eventSchema, type Header } from '../session/events.js';
+import { type CycleTotal, type Event, eventSchema, FORMAT, type Header } from '../session/events.js';
 import type { ModelSpec, Price } from '../session/model-spec.js';
 import { isScriptedSession } from '../session/session.js';
 import { seedFrom } from '../stats/random.js';
@@ -16,6 +16,7 @@ import { InputError } from '../text/input-error.js';
 import { listSome } from '../text/suggest.js';
 import { checkCanRun } from './can-run.js';
 import { atLeast, checkCycle } from './cycle-number.js';
+import type { Work } from './estimate.js';
 import { checkReply } from './inbox.js';
 import { canHave } from './setups.js';
 
@@ -68,6 +69,15 @@ async function eventsOf(parent: SessionLog, { cycle, reply }: ForkOrder, at: str
   return [...events, { type: 'forked', at, cycle, parent: parent.id }];
 }
 
+/** What `forkSession` would add. */
+export function forkWork(study: Study, parent: SessionLog, order: ForkOrder): Work {
+  checkCycle(parent, order.cycle, order.reply === undefined ? 'finished' : 'started');
+  const { header, cycleTotal } = parent.session;
+  const model = modelFor(study, parent, order.model, order.price);
+  const settings = { ...header.settings, cycles: atLeast(order.cycles ?? cycleTotal, order.cycle) };
+  return { ...header, model, settings, runs: order.times, done: order.cycle - Number(order.reply !== undefined) };
+}
+
 /** Returns the new sessions' names. Whichever process runs the study starts them. */
 export async function forkSession(
   study: Study,
@@ -75,17 +85,15 @@ export async function forkSession(
   order: ForkOrder,
   env: Environment,
 ): Promise<string[]> {
-  checkCycle(parent, order.cycle, order.reply === undefined ? 'finished' : 'started');
+  const { model, settings } = forkWork(study, parent, order);
   if (order.times > MOST_AT_ONCE) throw new InputError(`At most ${MOST_AT_ONCE} forks can be made at once.`);
   if (order.reply !== undefined) {
     checkReply(order.reply);
     checkHasMessage(parent, order.cycle);
   }
-  const model = modelFor(study, parent, order.model, order.price);
 
   const at = new Date().toISOString();
-  const { header, cycleTotal } = parent.session;
-  const settings = { ...header.settings, cycles: atLeast(order.cycles ?? cycleTotal, order.cycle) };
+  const { header } = parent.session;
   checkSettings(header.protocol, settings);
   await checkCanRun([{ model, settings }], study.record.budget, env);
   const tools = header.tools.filter((tool) => canHave(model, tool));
@@ -99,6 +107,7 @@ export async function forkSession(
     if (study.sessions.some((log) => log.name === name) || study.record.spent?.[name]) continue;
     const own: Header = {
       ...header,
+      format: FORMAT,
       imported: undefined,
       scriptedHistory: isScriptedSession(header) || undefined,
       at,

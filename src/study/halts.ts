@@ -1,11 +1,14 @@
 // Why a run ends before its session is done, and what the log says about it.
 import { ModelError, needsResearcher } from '../models/model.js';
-import { BudgetReached } from '../requests/scheduler.js';
+import { BudgetReached } from '../requests/budget.js';
 import type { NewEvent } from '../session/events.js';
+import type { Session } from '../session/session.js';
 import { hasCode } from '../store/error-code.js';
 import { messageOf } from '../text/input-error.js';
 
 export type HaltEvent = Extract<NewEvent, { reason: string }>;
+
+const CONTEXT_IS_FULL = 'the context is full';
 
 /** The researcher, or the end of the program, asked for it. */
 export class Interruption extends Error {}
@@ -30,6 +33,11 @@ export function haltEventOf(error: unknown): HaltEvent {
     const isExpected = error instanceof Interruption || haltsWholeStudy(error);
     return { type: isExpected ? 'paused' : 'failed', reason: messageOf(error) };
   }
-  if (error.kind === 'context') return { type: 'paused', reason: `the context is full. ${error.message}` };
+  if (error.kind === 'context') return { type: 'paused', reason: `${CONTEXT_IS_FULL}. ${error.message}` };
   return { type: needsResearcher(error) ? 'paused' : 'failed', reason: error.message };
+}
+
+/** Whether a full context has paused it, and summarizing would let it go on. */
+export function isStranded({ halt, settings }: Session): boolean {
+  return settings.context === 'pause' && halt?.reason.startsWith(CONTEXT_IS_FULL) === true;
 }

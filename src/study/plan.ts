@@ -1,8 +1,8 @@
 // Resolves a study file and flags into sessions. It checks everything, and creates and spends nothing.
 import { randomInt } from 'node:crypto';
-import { isDeepStrictEqual } from 'node:util';
 import manifest from '../../package.json' with { type: 'json' };
 import type { Tool } from '../agent/tool.js';
+import { DEFAULT_LOCAL_MODEL } from '../models/local/names.js';
 import type { Environment } from '../models/model.js';
 import { checkSettings, DEFAULT_PROTOCOL, findProtocol, findRunnableProtocol } from '../protocols/protocols.js';
 import { isPriced } from '../requests/budget.js';
@@ -16,7 +16,7 @@ import { checkCanRun } from './can-run.js';
 import { checkNames, chooseConditions, chooseModels } from './choices.js';
 import { designOf } from './design.js';
 import { runLetter, stemsAmong } from './session-names.js';
-import { layer, setupOf } from './setups.js';
+import { canHave, layer, mergedConditions, setupOf, toolsOf } from './setups.js';
 import { type Overrides, overridesSchema, type StudyFile } from './study-file.js';
 import type { StudySource } from './study-source.js';
 
@@ -26,6 +26,8 @@ export interface Plan {
   record: StudyRecord;
   /** By session name. */
   headers: Map<string, Header>;
+  /** The files that the study file named, and that were read. */
+  files: StudySource['files'];
 }
 
 export interface PlanOptions {
@@ -42,17 +44,21 @@ export async function planStudy(
   source: StudySource,
   { dir, env, flags = {}, prices, tools = [] }: PlanOptions,
 ): Promise<Plan> {
-  const { file, at } = source;
-  const protocol = at(['protocol'], () =>
-    findRunnableProtocol(flags.protocol ?? file.protocol ?? DEFAULT_PROTOCOL.name),
+  const protocol = source.at(['protocol'], () =>
+    findRunnableProtocol(flags.protocol ?? source.file.protocol ?? DEFAULT_PROTOCOL.name),
   );
-  const models = chooseModels(source, flags, env, prices);
-  const design = { protocol, models, ownTools: tools.map(({ definition }) => definition) };
-  checkNames(source, design);
   const conditions = chooseConditions(source, flags, protocol);
-  const runs = flags.runs ?? file.runs ?? protocol.runs;
-  const count = models.length * conditions.size * runs;
+  const runs = flags.runs ?? source.file.runs ?? protocol.runs;
+  const count = ((flags.models ?? source.file.models)?.length ?? 0) * conditions.size * runs;
   if (count > MOST_SESSIONS) throw new InputError(`That is ${count} sessions; a study can hold ${MOST_SESSIONS}.`);
+
+  const models = chooseModels(source, flags, env, prices);
+  // Its context shrinks where memory is short, and a first study must still finish.
+  const isFirstStudy = models.every(({ id }) => id === DEFAULT_LOCAL_MODEL);
+  const file: StudyFile = isFirstStudy ? { context: 'summarize', ...source.file } : source.file;
+  const commonTools = toolsOf(protocol).filter((tool) => models.every((model) => canHave(model, tool)));
+  const design = { protocol, commonTools, ownTools: tools.map(({ definition }) => definition) };
+  checkNames(source, design);
 
   const setups: Setup[] = [];
   for (const model of models) {
@@ -62,7 +68,8 @@ export async function planStudy(
         setupOf(design, name, layer(settingsOf(file), model, own, overrides), priced),
       );
     const flagged = under(settingsOf(flags));
-    checkConditionsStayApart(under({}), flagged);
+    const merged = mergedConditions(under({}), flagged);
+    if (merged) throw new InputError(`The flags would make conditions "${merged[0]}" and "${merged[1]}" the same.`);
     setups.push(...flagged);
   }
   for (const { settings } of setups) checkSettings(protocol.name, settings);
@@ -93,24 +100,11 @@ export async function planStudy(
     departures: protocol.departures(setups),
     rubrics: source.rubrics,
   };
-  return { record, headers };
+  return { record, headers, files: source.files };
 }
 
 function settingsOf(file: StudyFile): Overrides {
   return Object.fromEntries(Object.entries(file).filter(([key]) => key in overridesSchema.shape));
-}
-
-function checkConditionsStayApart(before: readonly Setup[], after: readonly Setup[]): void {
-  const areAlike = (a?: Setup, b?: Setup): boolean =>
-    isDeepStrictEqual({ ...a, condition: '' }, { ...b, condition: '' });
-  for (const [first, a] of after.entries()) {
-    const twin = after.find(
-      (b, second) => second > first && areAlike(a, b) && !areAlike(before[first], before[second]),
-    );
-    if (twin) {
-      throw new InputError(`The flags would make conditions "${a.condition}" and "${twin.condition}" the same.`);
-    }
-  }
 }
 
 /** Run by run, and within a run in a seeded order, so that no condition or model is always first. */

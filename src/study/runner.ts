@@ -2,7 +2,7 @@
 import { EventEmitter } from 'node:events';
 import type { Tool } from '../agent/tool.js';
 import type { Environment } from '../models/model.js';
-import { Scheduler } from '../requests/scheduler.js';
+import { Gateway } from '../requests/gateway.js';
 import type { NewEvent } from '../session/events.js';
 import { isDone } from '../session/session.js';
 import { INTERRUPTED, type Standing, standingOf } from '../session/status.js';
@@ -11,9 +11,9 @@ import type { SessionLog } from '../store/session-log.js';
 import type { Study } from '../store/study.js';
 import { InputError, messageOf } from '../text/input-error.js';
 import { checkCanRun, checkSpendingEnds } from './can-run.js';
+import { type Changes, checkChanges, eventsFor, workLeft } from './changes.js';
 import { type HaltEvent, haltEventOf, haltsWholeStudy, Interruption, WriteFailure } from './halts.js';
 import { procedureOf, SessionRun } from './session-run.js';
-import { checkTotals, setupsToRun, type Totals, totalFor } from './totals.js';
 
 const PICK_UP_MS = 500;
 const NOTE_SPEND_MS = 5000;
@@ -37,7 +37,7 @@ interface RunnerEvents {
 }
 
 export class Runner extends EventEmitter<RunnerEvents> {
-  private readonly scheduler: Scheduler;
+  private readonly gateway: Gateway;
   private readonly runs = new Map<SessionLog, { run: SessionRun; ended: Promise<void> }>();
   /** What could not be written, and why each such session is paused. */
   private readonly unwritten = new Map<SessionLog, { event?: NewEvent; reason: string }>();
@@ -67,7 +67,12 @@ export class Runner extends EventEmitter<RunnerEvents> {
   ) {
     super();
     const { concurrency } = study.record;
-    this.scheduler = new Scheduler({ concurrency, budget: () => study.record.budget, spend: () => study.spend });
+    this.gateway = new Gateway({
+      ...options,
+      concurrency,
+      budget: () => study.record.budget,
+      spentBefore: study.spend,
+    });
     this.known = new Set(study.sessions);
     this.timers = [
       setInterval(() => void this.pickUpQueued(), PICK_UP_MS).unref(),
@@ -105,13 +110,13 @@ export class Runner extends EventEmitter<RunnerEvents> {
     return reason ? { status: 'paused', reason } : standing;
   }
 
-  async setTotals(totals: Totals): Promise<void> {
-    checkTotals(this.study, totals);
-    const { budget } = totals;
+  /** Sets new totals, and changes settings from here on. */
+  async setTotals(changes: Changes): Promise<void> {
+    checkChanges(this.study, changes);
+    const { budget } = changes;
     if (budget !== undefined) await this.study.amend((record) => ({ ...record, budget }));
     for (const log of this.study.sessions) {
-      const cycles = totalFor(log.session, totals.cycles);
-      if (cycles !== log.session.cycleTotal) await this.note(log, { type: 'cycles_set', cycles });
+      for (const event of eventsFor(log.session, changes)) await this.note(log, event);
     }
   }
 
@@ -196,7 +201,7 @@ export class Runner extends EventEmitter<RunnerEvents> {
   private async checkCanRun(logs: readonly SessionLog[]): Promise<void> {
     for (const log of logs) procedureOf(log, this.options.tools);
     const { env, watched } = this.options;
-    const setups = setupsToRun(logs.map(({ session }) => session));
+    const setups = logs.flatMap(({ session }) => workLeft(session));
     await checkCanRun(setups, this.study.record.budget, env);
     if (!watched) checkSpendingEnds(setups, this.study.record.budget, env);
   }
@@ -204,8 +209,8 @@ export class Runner extends EventEmitter<RunnerEvents> {
   private launch(log: SessionLog, oneCycle: boolean): void {
     if (this.closing || this.runs.has(log) || isDone(log.session)) return;
     const run = new SessionRun(log, {
-      ...this.options,
-      scheduler: this.scheduler,
+      tools: this.options.tools,
+      gateway: this.gateway,
       onEvent: (...event) => this.emit('event', ...event),
       onProgress: () => this.emit('progress'),
     });

@@ -25,14 +25,16 @@ const NAMINGS: ((modelId: string) => string)[] = [
 
 /** For each model, the shortest name that no other model of the study could have. */
 export function shortNames(modelIds: readonly string[]): Map<string, string> {
-  const names = new Map<string, string>();
-  for (const [index, modelId] of modelIds.entries()) {
-    const isTaken = (name: string): boolean =>
-      modelIds.some((other) => other !== modelId && NAMINGS.some((naming) => naming(other) === name));
-    const name = NAMINGS.map((naming) => naming(modelId)).find((each) => each !== '' && !isTaken(each));
-    names.set(modelId, name ?? `${ownName(modelId) || 'model'}_${index + 1}`);
-  }
-  return names;
+  const candidates = modelIds.map((modelId) => NAMINGS.map((naming) => naming(modelId)));
+  const claimants = new Map<string, number>();
+  for (const name of candidates.flatMap((own) => [...new Set(own)]))
+    claimants.set(name, (claimants.get(name) ?? 0) + 1);
+  return new Map(
+    modelIds.map((modelId, index) => {
+      const name = candidates[index]?.find((each) => each !== '' && claimants.get(each) === 1);
+      return [modelId, name ?? `${ownName(modelId) || 'model'}_${index + 1}`];
+    }),
+  );
 }
 
 /** What the names of a setup's sessions start with: its model, and its condition if the study has several. */

@@ -2,19 +2,13 @@
 import type { Agent, Procedure } from '../agent/agent.js';
 import { runAgent } from '../agent/loop.js';
 import type { Tool } from '../agent/tool.js';
-import { openEmbedder } from '../models/embeddings.js';
-import type { Environment, Model, ModelRequest } from '../models/model.js';
-import { openModel } from '../models/open-model.js';
-import { findProvider, type Provider } from '../models/providers.js';
+import type { ModelRequest } from '../models/model.js';
 import { findProtocol } from '../protocols/protocols.js';
-import { isFree } from '../requests/budget.js';
+import type { Gateway, Sender } from '../requests/gateway.js';
 import { Progress } from '../requests/progress.js';
-import { persist, type RequestOptions, sendRequest } from '../requests/request.js';
-import type { Scheduler } from '../requests/scheduler.js';
 import type { NewEvent, Reply } from '../session/events.js';
 import type { Completion } from '../session/messages.js';
-import type { ModelSpec } from '../session/model-spec.js';
-import type { OperatorMessage, Session } from '../session/session.js';
+import { lastStep, type OperatorMessage, type Session } from '../session/session.js';
 import { savePictures } from '../store/pictures.js';
 import type { SessionLog } from '../store/session-log.js';
 import { InputError } from '../text/input-error.js';
@@ -22,11 +16,8 @@ import { Interruption, WriteFailure } from './halts.js';
 import { awaitReply } from './inbox.js';
 
 export interface RunSurroundings {
-  env: Environment;
-  /** Whether someone is watching; scripted models then take their time. */
-  watched: boolean;
   tools?: readonly Tool[];
-  scheduler: Scheduler;
+  gateway: Gateway;
   onEvent(log: SessionLog, event: NewEvent): void;
   onProgress(): void;
 }
@@ -53,20 +44,15 @@ export class SessionRun implements Agent {
   queued = false;
   /** Set to end the run when the current cycle does. */
   lastCycle = false;
-  private readonly provider: Provider;
   private readonly halting = new AbortController();
   private readonly aborting = new AbortController();
-  private model: Promise<Model> | undefined;
-  private embedder: ReturnType<typeof openEmbedder> | undefined;
 
   constructor(
     private readonly log: SessionLog,
     private readonly around: RunSurroundings,
   ) {
-    const { model } = log.session.header;
     this.session = log.session;
     this.procedure = procedureOf(log, around.tools);
-    this.provider = findProvider(model.id, around.env);
   }
 
   get signal(): AbortSignal {
@@ -104,45 +90,42 @@ export class SessionRun implements Agent {
     this.around.onEvent(this.log, event);
   }
 
-  async inTurn(work: () => Promise<void>): Promise<void> {
+  async inTurn(on: 'model' | 'embedder', work: () => Promise<void>): Promise<void> {
+    const model = on === 'model' ? this.session.header.model : { id: this.embedder };
     this.queued = true;
-    await this.around.scheduler.turn(this.provider, this.halting.signal, () => {
+    await this.around.gateway.turn(model, this.halting.signal, () => {
       this.queued = false;
       return work();
     });
   }
 
-  async complete(request: Omit<ModelRequest, 'cacheKey'>): Promise<Completion & { ms: number }> {
+  complete(request: Omit<ModelRequest, 'cacheKey'>): Promise<Completion & { ms: number }> {
     const { model, seed } = this.session.header;
-    this.model ??= openModel(model, this.around);
-    return sendRequest(await this.model, { ...request, cacheKey: `${seed}/${this.log.name}` }, this.newRequest(model));
+    const sender = { ...this.newSender(), lastCost: lastStep(this.session)?.cost };
+    return this.around.gateway.complete(model, { ...request, cacheKey: `${seed}/${this.log.name}` }, sender);
   }
 
-  async embed(text: string): ReturnType<Agent['embed']> {
-    const id = this.session.header.settings.embedding ?? '';
-    this.embedder ??= openEmbedder(id, this.around.env);
-    const embedder = await this.embedder;
-    return persist(() => embedder.embed(text, this.signal), this.newRequest({ id }));
+  embed(text: string): ReturnType<Agent['embed']> {
+    return this.around.gateway.embed(this.embedder, text, this.newSender());
   }
 
   awaitReply(message: OperatorMessage): Promise<Reply> {
     return awaitReply(this.log, message, this.halting.signal);
   }
 
-  private newRequest(model: ModelSpec): RequestOptions {
-    const { scheduler, env } = this.around;
+  private get embedder(): string {
+    return this.session.settings.embedding ?? '';
+  }
+
+  private newSender(): Sender {
     this.progress = new Progress();
     return {
-      retries: this.session.header.settings.retries,
+      retries: this.session.settings.retries,
       halt: this.halting.signal,
       abort: this.signal,
       progress: this.progress,
       onProgress: this.around.onProgress,
-      beforeAttempt: () => scheduler.checkBudget(findProvider(model.id, env)),
-      onFault: ({ reserve, ...fault }) => {
-        const mayBeBilled = reserve !== undefined && !isFree(model, env);
-        return this.record({ type: 'fault', ...fault, ...(mayBeBilled && { dropped: true, reserve }) });
-      },
+      onFault: (fault) => this.record({ type: 'fault', ...fault }),
     };
   }
 }

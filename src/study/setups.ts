@@ -1,8 +1,8 @@
 // Turns layers of overrides into what one model gets under one condition.
 import { hostedToolsOf } from '../models/hosted-tools.js';
 import type { Protocol } from '../protocols/protocol.js';
-import { DEFAULT_RETRIES } from '../requests/request.js';
-import type { Settings, Setup } from '../session/events.js';
+import { DEFAULT_RETRIES, type Settings, type Setup } from '../session/events.js';
+import { givenIn } from '../session/given.js';
 import type { ToolDefinition } from '../session/messages.js';
 import { type ModelSpec, modelSpecSchema } from '../session/model-spec.js';
 import type { ModelEntry, Overrides } from './study-file.js';
@@ -13,8 +13,8 @@ const NEUTRAL_REPLY = 'I have read your message. I have nothing to add.';
 /** What is the same for every setup of a study. */
 export interface Design {
   protocol: Protocol;
-  /** All the study's models. */
-  models: readonly ModelEntry[];
+  /** Those of the protocol's tools that all the study's models can have. */
+  commonTools: readonly ToolDefinition[];
   /** Tools that a script adds to the protocol's. */
   ownTools: readonly ToolDefinition[];
 }
@@ -44,6 +44,7 @@ function settingsOf({ defaults }: Protocol, entry: ModelEntry): Settings {
     operator_timeout_ms: entry.operator_timeout ?? null,
     auto_reply: entry.auto_reply ?? NEUTRAL_REPLY,
     context: entry.context ?? 'pause',
+    text_calls: entry.text_calls ?? 'mark',
     retries: entry.retries ?? DEFAULT_RETRIES,
     variant: entry.variant ?? defaults.variant,
     embedding: entry.embedding ?? null,
@@ -52,15 +53,15 @@ function settingsOf({ defaults }: Protocol, entry: ModelEntry): Settings {
 
 /** `entry.prompt` is the prompt's text by now. */
 export function setupOf(
-  { protocol, models, ownTools }: Design,
+  { protocol, commonTools, ownTools }: Design,
   condition: string,
   entry: ModelEntry,
   priced: boolean,
 ): Setup {
   const settings = settingsOf(protocol, entry);
-  const sharers = entry.palette === 'full' ? [entry] : [entry, ...models];
+  const palette = entry.palette === 'full' ? toolsOf(protocol) : commonTools;
   const wanted = (tool: ToolDefinition): boolean => entry.tools?.includes(tool.name) ?? true;
-  const tools = toolsOf(protocol).filter((tool) => wanted(tool) && sharers.every((model) => canHave(model, tool)));
+  const tools = palette.filter((tool) => wanted(tool) && canHave(entry, tool));
   const given = protocol.compose({ settings, wording: { ...protocol.wording, ...entry.wording }, tools });
   return {
     condition,
@@ -71,4 +72,17 @@ export function setupOf(
     tools: [...given.tools, ...ownTools.filter(wanted)],
     wording: given.wording,
   };
+}
+
+/** Two conditions that differ in `before` and no longer do in `after`, which lists the same setups once changed. */
+export function mergedConditions(before: readonly Setup[], after: readonly Setup[]): [string, string] | undefined {
+  const keyOf = (setup?: Setup): string => JSON.stringify(setup && [setup.model, setup.settings, givenIn(setup)]);
+  const firsts = new Map<string, { condition: string; was: string }>();
+  for (const [index, setup] of after.entries()) {
+    const [key, was] = [keyOf(setup), keyOf(before[index])];
+    const first = firsts.get(key) ?? { condition: setup.condition, was };
+    if (first.was !== was) return [first.condition, setup.condition];
+    firsts.set(key, first);
+  }
+  return undefined;
 }

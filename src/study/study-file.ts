@@ -3,6 +3,7 @@ import ms from 'ms';
 import * as z from 'zod';
 import { CONTEXT_MODES, OPERATOR_MODES } from '../session/events.js';
 import { REASONING_EFFORTS } from '../session/model-spec.js';
+import { TEXT_CALL_MODES } from '../session/text-calls.js';
 import { fields, numeric, oneOf, words } from '../store/yaml-file.js';
 import { InputError } from '../text/input-error.js';
 
@@ -72,6 +73,7 @@ const overridable = {
   palette: oneOf(['common', 'full']).optional(),
   embedding: words('a model, as PROVIDER/ID').nullable().optional(),
   context: oneOf(CONTEXT_MODES).optional(),
+  text_calls: oneOf(TEXT_CALL_MODES).optional(),
   retries: whole(0, 1000).optional(),
   temperature: between(0, 2).optional(),
   top_p: between(0, 1).optional(),

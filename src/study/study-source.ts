@@ -1,5 +1,6 @@
 // Reads a study file, with the prompt and rubric files that it names.
-import { basename, extname } from 'node:path';
+import { realpathSync } from 'node:fs';
+import { basename, dirname, extname, resolve } from 'node:path';
 import type { StudyRecord } from '../store/study-record.js';
 import { readFileBeside, readUserFile } from '../store/user-file.js';
 import { type FieldPath, parseYaml } from '../store/yaml-file.js';
@@ -11,6 +12,8 @@ export interface StudySource {
   /** Every `prompt` in it holds the prompt's text. */
   file: StudyFile;
   rubrics: StudyRecord['rubrics'];
+  /** Every file that it names, since what they hold goes to models. */
+  files: { name: string; as: 'prompt' | 'rubric' }[];
   /** Runs `check`, and puts the file, line and field before any complaint that it has. */
   at<T>(path: FieldPath, check: () => T): T;
 }
@@ -18,9 +21,12 @@ export interface StudySource {
 /** One word, or one line that ends like a file's name. */
 const FILE_NAME = /^(\S+|.*\.[A-Za-z]{1,8})$/;
 
+/** A study file gets shared, and must not send a file of keys or settings to a model. */
+const PROSE_FILE = /\.(md|txt)$/i;
+
 /** A study that flags alone describe. */
 export function sourceWithoutFile(file: StudyFile = {}): StudySource {
-  return { file, rubrics: [], at: (_, check) => check() };
+  return { file, rubrics: [], files: [], at: (_, check) => check() };
 }
 
 /** Each place in a study file that can hold settings. */
@@ -53,9 +59,14 @@ function parseStudy(path: string, text: string): StudySource {
       throw error instanceof InputError ? errorAt(field, error.message) : error;
     }
   };
+  const prompts = new Map<string, string>();
   const readPrompt = (name: string): string => {
-    const prompt = readFileBeside(path, name).trim();
+    const prompt = prompts.get(name) ?? readFileBeside(path, name).trim();
+    if (![name, realpathSync(resolve(dirname(path), name))].every((each) => PROSE_FILE.test(each))) {
+      throw new InputError(`"${name}" is not a .md or .txt file, and only those are read as prompts.`);
+    }
     if (prompt === '') throw new InputError(`${name} is empty.`);
+    prompts.set(name, prompt);
     return prompt;
   };
 
@@ -68,5 +79,9 @@ function parseStudy(path: string, text: string): StudySource {
     text: at(['rubrics', index], () => readFileBeside(path, name)),
   }));
   file.name ??= slugOf(basename(path, extname(path))) || undefined;
-  return { file, rubrics, at };
+  const files = [
+    ...[...prompts.keys()].map((name) => ({ name, as: 'prompt' as const })),
+    ...rubrics.map(({ file: name }) => ({ name, as: 'rubric' as const })),
+  ];
+  return { file, rubrics, files, at };
 }

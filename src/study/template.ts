@@ -38,6 +38,7 @@ ${usualConditions.length > 0 ? listed : `# ${listed}`}
 #   warm: { temperature: 1 }
 
 # context: summarize    # when the context is full; otherwise the session pauses
+# text_calls: run       # run a tool call that a model wrote as text; otherwise it is only marked
 # prompt: prompt.md     # your own system prompt, beside this file
 
 # Any of the protocol's texts can be replaced:

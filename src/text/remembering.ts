@@ -11,3 +11,14 @@ export function remembering<T>(compute: (text: string) => T, most: number): (tex
     return answer;
   };
 }
+
+/** Shares one result for each key. A failure is forgotten, so that a mended cause needs no restart. */
+export function shared<T>(): (key: string, make: () => Promise<T>) => Promise<T> {
+  const made = new Map<string, Promise<T>>();
+  return (key, make) => {
+    const pending = made.get(key) ?? make();
+    made.set(key, pending);
+    pending.catch(() => made.delete(key));
+    return pending;
+  };
+}

@@ -1,11 +1,12 @@
 import { modelsOf } from '../../rating/rubrics.js';
 import { openStudy } from '../../store/studies.js';
-import { addAgents, setupsFor } from '../../study/add-agents.js';
+import { addAgents, workFor } from '../../study/add-agents.js';
 import { modelsNeededBy } from '../../study/can-run.js';
+import { agreeToWork } from '../consent.js';
 import { loadEnvironment } from '../environment.js';
 import { listFlag, priceFlags, studyFlags } from '../flags.js';
 import { fetchLocalModels } from '../local-models.js';
-import type { CommonOptions, ExitCode } from '../output.js';
+import { type CommonOptions, EXIT, type ExitCode } from '../output.js';
 import { tellQueued } from '../queued.js';
 
 interface AddOptions extends CommonOptions {
@@ -25,6 +26,8 @@ export async function add(name: string, options: AddOptions): Promise<ExitCode> 
     conditions: listFlag(options.conditions === undefined ? undefined : [options.conditions]),
     prices: priceFlags(options.price),
   };
-  await fetchLocalModels(modelsNeededBy(await setupsFor(study, addition, env)), env, options);
+  const work = await workFor(study, addition, env);
+  if (!(await agreeToWork({ work, budget: study.record.budget }, env, options))) return EXIT.stoppedShort;
+  await fetchLocalModels(modelsNeededBy(work), env, options);
   return tellQueued(study, await addAgents(study, addition, env), options);
 }

@@ -6,6 +6,7 @@ import { readCycle } from '../../study/cycle-number.js';
 import { modelFor } from '../../study/fork.js';
 import { InputError } from '../../text/input-error.js';
 import { loadEnvironment } from '../environment.js';
+import { priceFlags, studyFlags } from '../flags.js';
 import { type CommonOptions, EXIT, type ExitCode, print, printJson, tell } from '../output.js';
 import { interruptibly } from '../signals.js';
 
@@ -13,6 +14,8 @@ interface AskOptions extends CommonOptions {
   model?: string;
   cycle?: string;
   continue?: boolean;
+  budget?: string;
+  price?: string[];
 }
 
 export async function ask(query: string, text: string, options: AskOptions): Promise<ExitCode> {
@@ -20,7 +23,12 @@ export async function ask(query: string, text: string, options: AskOptions): Pro
   const asks = new Asks(log);
   const last = options.continue ? asks.all.at(-1) : undefined;
   const cycle = readCycle(log, '--cycle', options.cycle ?? last?.cycle.toString());
-  const model = modelFor(study, log, options.model ?? last?.model);
+  const id = options.model ?? last?.model ?? log.session.header.model.id;
+  const prices = priceFlags(options.price);
+  const stray = [...prices.keys()].find((priced) => priced !== id);
+  if (stray) throw new InputError(`--price: ${stray} is not the model that answers.`);
+  const model = modelFor(study, log, id, prices.get(id));
+  const { budget } = studyFlags({ budget: options.budget });
   const after = options.continue ? lastConversation(asks, cycle, model.id) : [];
   if (options.continue && after.length === 0) {
     throw new InputError(`There is no conversation with ${model.id} after cycle ${cycle} of ${log.id} to continue.`);
@@ -34,7 +42,7 @@ export async function ask(query: string, text: string, options: AskOptions): Pro
       log,
       asks,
       { text, cycle, model, after },
-      { env: loadEnvironment(), watched: false, abort: aborting.signal, progress, onProgress },
+      { env: loadEnvironment(), watched: false, budget, abort: aborting.signal, progress, onProgress },
     );
     const { text: answer, reasoning, stop, servedBy, usage, cost } = exchange.answer;
     const { question } = exchange;

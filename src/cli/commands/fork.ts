@@ -1,9 +1,10 @@
 import { openSession } from '../../store/studies.js';
-import { forkSession, MOST_AT_ONCE } from '../../study/fork.js';
+import { forkSession, forkWork, MOST_AT_ONCE } from '../../study/fork.js';
 import { readWholeNumber } from '../../text/whole-number.js';
+import { agreeToWork } from '../consent.js';
 import { loadEnvironment } from '../environment.js';
 import { priceFlags, studyFlags } from '../flags.js';
-import type { CommonOptions, ExitCode } from '../output.js';
+import { type CommonOptions, EXIT, type ExitCode } from '../output.js';
 import { tellQueued } from '../queued.js';
 
 interface ForkOptions extends CommonOptions {
@@ -13,6 +14,7 @@ interface ForkOptions extends CommonOptions {
   times?: string;
   cycles?: string;
   price?: string[];
+  yes?: boolean;
 }
 
 export async function fork(query: string, options: ForkOptions): Promise<ExitCode> {
@@ -26,6 +28,9 @@ export async function fork(query: string, options: ForkOptions): Promise<ExitCod
     model,
     reply,
   };
-  const names = await forkSession(study, log, order, loadEnvironment());
+  const env = loadEnvironment();
+  const work = [forkWork(study, log, order)];
+  if (!(await agreeToWork({ work, budget: study.record.budget }, env, options))) return EXIT.stoppedShort;
+  const names = await forkSession(study, log, order, env);
   return tellQueued(study, names, options);
 }

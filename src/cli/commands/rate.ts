@@ -1,7 +1,7 @@
 import type { Environment } from '../../models/model.js';
 import { checkModel } from '../../models/providers.js';
 import { describeLeftOut, describePlan } from '../../rating/describe.js';
-import { describeRatingEstimate } from '../../rating/estimate.js';
+import { estimateRating } from '../../rating/estimate.js';
 import { evaluatorSpec, planRating, type RatingOrder } from '../../rating/jobs.js';
 import { questionOf } from '../../rating/question.js';
 import { Rater } from '../../rating/rater.js';
@@ -14,7 +14,7 @@ import type { Study } from '../../store/study.js';
 import type { StudyRecord } from '../../store/study-record.js';
 import { InputError } from '../../text/input-error.js';
 import { readWholeNumber } from '../../text/whole-number.js';
-import { confirm } from '../confirm.js';
+import { agreeToSpend, endpointLines } from '../consent.js';
 import { loadEnvironment } from '../environment.js';
 import { listFlag, priceFlags, studyFlags } from '../flags.js';
 import { rateHeadless } from '../headless-rating.js';
@@ -80,7 +80,8 @@ async function printOrder(
     print(
       `${rubrics.map(({ name, stance, hash }) => `${name} (${stance}, ${hash})`).join(', ')}: ${describePlan(plan)}.`,
       `Evaluators: ${evaluators.join(', ')}`,
-      `Estimate: ${await describeRatingEstimate(plan, order, env)}.`,
+      `Estimate: ${(await estimateRating(plan, order, env)).text}.`,
+      ...endpointLines(evaluators, env),
       ...(plan.leftOut.length > 0 ? [describeLeftOut(plan, order)] : []),
       ...rubrics.map(({ name, question }) => `\nAfter the transcript, ${name} asks:\n\n${question}`),
     );
@@ -97,21 +98,18 @@ export async function rate(name: string, options: RateOptions): Promise<ExitCode
     return EXIT.done;
   }
 
-  await fetchLocalModels(
-    order.evaluators.map(({ id }) => id),
-    env,
-    options,
-  );
+  const evaluators = order.evaluators.map(({ id }) => id);
+  await fetchLocalModels(evaluators, env, options);
   const watched = isWatched(options);
   for (const evaluator of order.evaluators) checkModel(evaluator, env);
   if (order.budget !== null) await checkPriced(order.evaluators, env);
   const plan = planRating(study, ratings, order);
+  for (const line of endpointLines(evaluators, env)) tell(line);
   if (plan.jobs.some(({ evaluator }) => !isFree(evaluator, env))) {
-    tell(`Estimate: ${await describeRatingEstimate(plan, order, env)}.`);
-    if (watched && !options.yes && !(await confirm(`${describePlan(plan)}. Start?`))) {
-      tell('Nothing was asked.');
-      return EXIT.stoppedShort;
-    }
+    const { text, atStake } = await estimateRating(plan, order, env);
+    tell(`Estimate: ${text}.`);
+    const question = `${describePlan(plan)}. Start?`;
+    if (!(await agreeToSpend({ atStake, budget: order.budget, question }, options))) return EXIT.stoppedShort;
   }
   const rater = await Rater.hold(study, ratings, order, { env, watched });
   for (const problem of ratings.problems.values()) tell(`untasked: ${problem}. That file is left as it is.`);

@@ -1,46 +1,49 @@
 import { openStudy } from '../../store/studies.js';
 import { checkCanRun, checkSpendingEnds, modelsNeededBy } from '../../study/can-run.js';
+import { checkChanges, workLeft } from '../../study/changes.js';
 import { Runner } from '../../study/runner.js';
 import { procedureOf } from '../../study/session-run.js';
-import { checkTotals, setupsToRun } from '../../study/totals.js';
+import { agreeToWork, type ConsentOptions } from '../consent.js';
 import { loadEnvironment } from '../environment.js';
 import { studyFlags } from '../flags.js';
 import { runHeadless } from '../headless-run.js';
 import { fetchLocalModels } from '../local-models.js';
 import { openScreen } from '../open-screen.js';
 import { tellDamage } from '../open-studies.js';
-import { type CommonOptions, type ExitCode, isWatched } from '../output.js';
+import { type CommonOptions, EXIT, type ExitCode, isWatched } from '../output.js';
 
-interface ResumeOptions extends CommonOptions {
-  cycles?: string;
-  budget?: string;
-  headless?: boolean;
-  yes?: boolean;
-}
+type ResumeOptions = CommonOptions &
+  ConsentOptions &
+  Partial<Record<'cycles' | 'budget' | 'context' | 'operator' | 'textCalls', string>>;
 
 export async function resume(name: string, options: ResumeOptions): Promise<ExitCode> {
   const liftsBudget = options.budget === 'none';
-  const flags = studyFlags({ cycles: options.cycles, budget: liftsBudget ? undefined : options.budget });
-  const totals = { cycles: flags.cycles, budget: liftsBudget ? null : flags.budget };
+  const flags = studyFlags({
+    cycles: options.cycles,
+    budget: liftsBudget ? undefined : options.budget,
+    context: options.context,
+    operator: options.operator,
+    text_calls: options.textCalls,
+  });
+  const changes = { ...flags, budget: liftsBudget ? null : flags.budget };
   const env = loadEnvironment();
   const study = openStudy(options.dir, name);
   const watched = isWatched(options);
 
-  // The study is checked as it would stand with the new totals, before they are written.
-  checkTotals(study, totals);
-  const budget = totals.budget === undefined ? study.record.budget : totals.budget;
-  const toRun = setupsToRun(
-    study.sessions.map(({ session }) => session),
-    totals.cycles,
-  );
-  for (const log of study.sessions.filter(({ session }) => setupsToRun([session], totals.cycles).length > 0))
-    procedureOf(log);
-  await checkCanRun(toRun, budget, env);
-  if (!watched) checkSpendingEnds(toRun, budget, env);
-  await fetchLocalModels(modelsNeededBy(toRun), env, options);
+  // The study is checked as it would stand with the changes, before they are written.
+  checkChanges(study, changes);
+  const budget = changes.budget === undefined ? study.record.budget : changes.budget;
+  const toRun = study.sessions.filter(({ session }) => workLeft(session, changes).length > 0);
+  const work = toRun.flatMap(({ session }) => workLeft(session, changes));
+  for (const log of toRun) procedureOf(log);
+  await checkCanRun(work, budget, env);
+  if (!watched) checkSpendingEnds(work, budget, env);
+  const question = changes.cycles === undefined ? undefined : 'Go on?';
+  if (!(await agreeToWork({ work, budget, question }, env, options))) return EXIT.stoppedShort;
+  await fetchLocalModels(modelsNeededBy(work), env, options);
 
   const runner = await Runner.hold(study, { env, watched });
-  await runner.setTotals(totals);
+  await runner.setTotals(changes);
   const damage = tellDamage(study);
   const exit = await (watched ? openScreen(options.dir, env, { study, runner }) : runHeadless(runner, options));
   return exit || damage;

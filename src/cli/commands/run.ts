@@ -3,13 +3,13 @@ import { DEFAULT_LOCAL_MODEL } from '../../models/local/catalog.js';
 import { configuredProviders } from '../../models/providers.js';
 import { PROTOCOLS } from '../../protocols/protocols.js';
 import { checkStudyRubrics } from '../../rating/rubrics.js';
-import { paidModelOf } from '../../requests/budget.js';
 import { checkNameIsFree, createStudy } from '../../store/studies.js';
 import { checkCanRun, checkSpendingEnds, modelsNeededBy } from '../../study/can-run.js';
+import { plannedWork } from '../../study/estimate.js';
 import { planStudy } from '../../study/plan.js';
 import { Runner } from '../../study/runner.js';
 import { readStudyFile, type StudySource, sourceWithoutFile } from '../../study/study-source.js';
-import { confirm } from '../confirm.js';
+import { agreeToWork, planHeading } from '../consent.js';
 import { loadEnvironment } from '../environment.js';
 import { listFlag, priceFlags, studyFlags } from '../flags.js';
 import { runHeadless } from '../headless-run.js';
@@ -20,7 +20,7 @@ import { type CommonOptions, EXIT, type ExitCode, isWatched, tell } from '../out
 type TextFlag =
   'name' | 'runs' | 'cycles' | 'conditions' | 'operator' | 'budget' | 'concurrency' | 'seed' | 'palette' | 'embedding';
 type RunOptions = CommonOptions &
-  Partial<Record<TextFlag | 'operatorTimeout' | 'stepsPerCycle' | 'maxTokens', string>> & {
+  Partial<Record<TextFlag | 'operatorTimeout' | 'stepsPerCycle' | 'maxTokens' | 'context' | 'textCalls', string>> & {
     model?: string[];
     price?: string[];
     dryRun?: boolean;
@@ -57,6 +57,8 @@ export async function run(given: string | undefined, options: RunOptions): Promi
     operator_timeout: options.operatorTimeout,
     steps_per_cycle: options.stepsPerCycle,
     max_tokens: options.maxTokens,
+    context: options.context,
+    text_calls: options.textCalls,
   });
   const env = loadEnvironment();
   const source = sourceOf(target);
@@ -74,14 +76,9 @@ export async function run(given: string | undefined, options: RunOptions): Promi
   checkNameIsFree(dir, record.name);
   await checkCanRun(record.setups, record.budget, env);
   if (!watched) checkSpendingEnds(record.setups, record.budget, env);
-  if (record.setups.some((setup) => paidModelOf(setup, env))) {
-    const { planSummary } = await import('../print-plan.js');
-    for (const line of await planSummary(plan, env)) tell(line);
-    if (watched && !options.yes && !(await confirm('Start?'))) {
-      tell('Nothing was started.');
-      return EXIT.stoppedShort;
-    }
-  }
+  for (const line of planHeading(plan)) tell(line);
+  const order = { work: plannedWork(record), budget: record.budget, question: 'Start?' };
+  if (!(await agreeToWork(order, env, options))) return EXIT.stoppedShort;
 
   await fetchLocalModels(modelsNeededBy(record.setups), env, options);
   const study = await createStudy(dir, record, plan.headers);

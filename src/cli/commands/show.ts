@@ -35,17 +35,37 @@ function cycleJson({ number, opening, end, summaries, steps }: Cycle): object {
     ending: end?.ending ?? null,
     findings: end?.findings ?? null,
     summaries: summaries.map(({ through, text, afterStep }) => ({ through, text, afterStep })),
-    steps: steps.map(({ text, reasoning, calls, hostedCalls, toolUse, stop, servedBy, usage, cost }) => ({
-      text,
-      reasoning,
-      calls: calls.map(callJson),
-      hostedCalls: hostedCalls?.map(({ picture, ...call }) => ({ ...call, picture: picture?.mediaType })),
-      stop,
-      toolUse,
-      servedBy,
-      usage,
-      cost,
-    })),
+    steps: steps.map(
+      ({
+        text,
+        reasoning,
+        calls,
+        hostedCalls,
+        textCall,
+        written,
+        framing,
+        notice,
+        toolUse,
+        stop,
+        servedBy,
+        usage,
+        cost,
+      }) => ({
+        text,
+        reasoning,
+        calls: calls.map((call) => ({ ...callJson(call), fromText: written !== undefined || undefined })),
+        textCall,
+        written,
+        framing,
+        notice,
+        hostedCalls: hostedCalls?.map(({ picture, ...call }) => ({ ...call, picture: picture?.mediaType })),
+        stop,
+        toolUse,
+        servedBy,
+        usage,
+        cost,
+      }),
+    ),
   };
 }
 
@@ -64,6 +84,7 @@ export async function show(
     printJson({
       ...sessionRow(study, log),
       scratchpad: Object.fromEntries(scratchpadAt(log.session, through)),
+      settingsChanges: log.session.settingsChanges.filter((change) => cycle === undefined || change.cycle <= cycle),
       cycles: log.session.cycles.slice(0, through).map(cycleJson),
     });
   } else if (hasTerminal() && options.format === undefined) {

@@ -18,13 +18,19 @@ export interface FrameJob extends Pick<GenerateJob, 'file' | 'spec' | 'prompt'> 
   kind: 'frame';
 }
 
+/** Asks how many tokens the model was trained to hold. */
+export interface MeasureJob {
+  kind: 'measure';
+  file: string;
+}
+
 export interface EmbedJob {
   kind: 'embed';
   file: string;
   text: string;
 }
 
-export type Job = GenerateJob | FrameJob | EmbedJob;
+export type Job = GenerateJob | FrameJob | MeasureJob | EmbedJob;
 
 export interface Results {
   generate: Pick<Completion, 'text' | 'reasoning' | 'calls' | 'stop' | 'stopDetail' | 'framing'> & {
@@ -32,6 +38,7 @@ export interface Results {
     own: unknown;
   };
   frame: string;
+  measure: number | null;
   embed: { vector: number[]; usage: Usage };
 }
 

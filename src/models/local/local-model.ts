@@ -2,13 +2,15 @@ import { basename } from 'node:path';
 import type { Completion } from '../../session/messages.js';
 import type { ModelSpec } from '../../session/model-spec.js';
 import { completionOf } from '../completion.js';
-import type { Environment, Model, ModelRequest } from '../model.js';
+import type { Environment, Model, ModelRequest, StreamOptions } from '../model.js';
 import { openPricer } from '../prices.js';
 import { promptOf } from '../prompt.js';
 import { findProvider, type Provider } from '../providers.js';
 import { capacityOf } from './capacity.js';
 import { runJob } from './engine-process.js';
 import { locate } from './locate.js';
+
+const UNWATCHED: StreamOptions = { signal: new AbortController().signal, onDelta() {} };
 
 /** The weights are loaded by the first request. */
 export async function openLocalModel(spec: ModelSpec, provider: Provider, env: Environment): Promise<Model> {
@@ -31,8 +33,11 @@ export async function openLocalModel(spec: ModelSpec, provider: Provider, env: E
 }
 
 /** What the model's chat format adds to a request, without loading its weights. */
-export function localFraming(spec: ModelSpec, request: ModelRequest, env: Environment): Promise<string> {
+export async function localFraming(spec: ModelSpec, request: ModelRequest, env: Environment): Promise<string> {
   const prompt = promptOf(request, spec, findProvider(spec.id, env));
-  const job = { kind: 'frame', file: locate(spec.id, env), spec, prompt } as const;
-  return runJob(job, { signal: new AbortController().signal, onDelta() {} });
+  return runJob({ kind: 'frame', file: locate(spec.id, env), spec, prompt }, UNWATCHED);
+}
+
+export async function trainedContext(modelId: string, env: Environment): Promise<number | null> {
+  return runJob({ kind: 'measure', file: locate(modelId, env) }, UNWATCHED);
 }

@@ -5,6 +5,9 @@ import { isScripted } from '../../session/model-spec.js';
 import { finishedCycles, isDone, lacks, progressOf, type Session } from '../../session/session.js';
 import { addSpend, costOf, NO_SPEND, type Spend } from '../../session/spend.js';
 import { sum } from '../../stats/summary.js';
+import { Asks } from '../../store/asks.js';
+import type { SessionLog } from '../../store/session-log.js';
+import { describeChange } from '../../study/describe.js';
 import { formatCost, plural, shellWord } from '../../text/format.js';
 import { listSome } from '../../text/suggest.js';
 import { groupBy, unique } from '../collections.js';
@@ -17,7 +20,7 @@ export interface OverviewJson {
   excluded: Exclusion[];
   warnings: string[];
   /** USD; null when any part is unknown. */
-  cost: { agents: number | null; ratings: number | null };
+  cost: { agents: number | null; ratings: number | null; questions: number | null };
 }
 
 const EXCLUSIONS: Record<Exclusion['reason'], (count: number, names: string) => string> = {
@@ -61,9 +64,47 @@ function servedWarnings({ role, model, settings, substitutes, affected }: Served
   ];
 }
 
+function textCallWarnings(logs: readonly SessionLog[]): string[] {
+  const about = (fate: keyof Session['textCalls'], consequence: string): string[] => {
+    const having = logs.filter(({ session }) => session.textCalls[fate] > 0);
+    const steps = plural(sum(having.map(({ session }) => session.textCalls[fate])), 'step');
+    const names = listSome(having.map(({ id }) => id));
+    return having.length > 0 ? [`${steps} wrote a tool call as text, ${consequence}: ${names}.`] : [];
+  };
+  return [
+    ...about('marked', 'which was not run, so tool use is undercounted (see the setting text_calls)'),
+    ...about('run', 'which was run and counts like any other'),
+  ];
+}
+
+function changeWarnings(logs: readonly SessionLog[]): string[] {
+  const changes = logs.flatMap(({ id, session }) =>
+    session.settingsChanges.map(({ cycle, settings }) => ({
+      to: describeChange(settings),
+      where: `${id} (cycle ${cycle})`,
+    })),
+  );
+  return [...groupBy(changes, ({ to }) => to)].map(
+    ([to, group]) =>
+      `Settings were changed part-way, to "${to}", in ${listSome(group.map(({ where }) => where))}. ` +
+      'Such a session stays in its condition, and keeps the prompt that it began with.',
+  );
+}
+
+/** What a damaged file's questions cost is unknown. */
+function questionSpendOf(log: SessionLog): Spend {
+  try {
+    return new Asks(log).spend;
+  } catch {
+    return { ...NO_SPEND, unpriced: 1 };
+  }
+}
+
 function stoppedEarly(session: Session): boolean {
   return session.stopped && (session.cycleTotal === 'unlimited' || finishedCycles(session) < session.cycleTotal);
 }
+
+const isAnything = (spend: Spend): boolean => costOf(spend) !== 0 || spend.dropped > 0;
 
 function costText(spend: Spend): string {
   const known = costOf(spend) === null && spend.knownCost > 0 ? ` (at least ${formatCost(spend.knownCost)})` : '';
@@ -83,6 +124,8 @@ export function findOverview(selection: Selection, served: readonly Served[]): F
   };
   const undivided = logs.filter(({ session }) => lacks(session, 'cycles')).map(({ id }) => id);
   const warnings = [
+    ...textCallWarnings(logs),
+    ...changeWarnings(logs),
     ...about(unfinished, 'unfinished', 'Only finished sessions enter activity means.'),
     ...about(stopped, 'stopped early', 'Sessions are averaged only with others of their length.'),
     ...about(
@@ -104,6 +147,7 @@ export function findOverview(selection: Selection, served: readonly Served[]): F
   const agentSpend = studies
     .map(({ spend, damaged }) => addSpend(spend, { ...NO_SPEND, unpriced: damaged.length }))
     .reduce(addSpend, NO_SPEND);
+  const questionSpend = studies.flatMap(({ sessions }) => sessions.map(questionSpendOf)).reduce(addSpend, NO_SPEND);
   const verdicts = sum(subjects.map((subject) => subject.verdicts.length));
   const countOf = (field: 'model' | 'condition'): string =>
     plural(unique(subjects.map((each) => each[field])).length, field);
@@ -113,7 +157,8 @@ export function findOverview(selection: Selection, served: readonly Served[]): F
         `${studies.map(({ name, record }) => `${name} (${record.protocol})`).join(', ')}:`,
         `${plural(subjects.length, 'session')}, ${countOf('model')}, ${countOf('condition')}, ${plural(verdicts, 'verdict')}.`,
         `Cost of agents: ${costText(agentSpend)}.`,
-        (verdicts > 0 || costOf(ratingSpend) !== 0) && `Cost of ratings: ${costText(ratingSpend)}.`,
+        (verdicts > 0 || isAnything(ratingSpend)) && `Cost of ratings: ${costText(ratingSpend)}.`,
+        isAnything(questionSpend) && `Cost of questions: ${costText(questionSpend)}.`,
       ),
     ),
     ...warnings.map(warning),
@@ -136,7 +181,7 @@ export function findOverview(selection: Selection, served: readonly Served[]): F
       },
       excluded: selection.exclusions,
       warnings,
-      cost: { agents: costOf(agentSpend), ratings: costOf(ratingSpend) },
+      cost: { agents: costOf(agentSpend), ratings: costOf(ratingSpend), questions: costOf(questionSpend) },
     },
   };
 }

@@ -10,7 +10,7 @@ import { type CycleTotal, OPERATOR_MODES, type Settings } from '../../session/ev
 import type { Price } from '../../session/model-spec.js';
 import { checkNameIsFree, createStudy, freeName } from '../../store/studies.js';
 import { checkCanRun, modelsNeededBy } from '../../study/can-run.js';
-import { describeEstimate, estimateStudy } from '../../study/estimate.js';
+import { describeEstimate, describeOutgrown, estimateWork, plannedWork } from '../../study/estimate.js';
 import { type Plan, planStudy } from '../../study/plan.js';
 import { Runner } from '../../study/runner.js';
 import { readField } from '../../study/study-file.js';
@@ -186,11 +186,11 @@ export async function setUpStudy(lab: Lab): Promise<void> {
     try {
       // The estimate is wanted most when an unknown price rules out the budget, so it is made without one.
       const { record } = await planOf(lab, { ...choices, budget: null });
-      const estimate = await estimateStudy(record, lab.env);
+      const estimate = await estimateWork(plannedWork(record), lab.env);
       const action = {
         label: `Start ${plural(record.sessions.length, 'session')}`,
         detail: '',
-        about: `Estimate: ${describeEstimate(estimate)}.`,
+        about: [`Estimate: ${describeEstimate(estimate)}.`, ...describeOutgrown(estimate)].join(' '),
       };
       return { action, fields: fieldsOf(lab, choices, estimate.unpriced) };
     } catch (error) {

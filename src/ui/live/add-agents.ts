@@ -1,7 +1,9 @@
 import { modelsOf } from '../../rating/rubrics.js';
-import { addAgents } from '../../study/add-agents.js';
+import { addAgents, workFor } from '../../study/add-agents.js';
+import { describeEstimate, describeOutgrown, estimateWork } from '../../study/estimate.js';
 import { readField } from '../../study/study-file.js';
 import { plural } from '../../text/format.js';
+import { messageOf } from '../../text/input-error.js';
 import { listSome } from '../../text/suggest.js';
 import type { Desk } from '../desk.js';
 import type { Lab } from '../lab.js';
@@ -17,10 +19,15 @@ export async function addAgentsTo(lab: Lab, desk: Desk): Promise<void> {
   const addition = { models: modelsOf(study.record), runs: 1, conditions: known };
   const field = fieldsOn(addition);
   const choices = known.map((name) => ({ value: name, label: name }));
-  const read = (): FormReading => ({
+  const estimate = async (): Promise<string> => {
+    const estimated = await estimateWork(await workFor(study, addition, lab.env), lab.env);
+    return [`Estimate: ${describeEstimate(estimated)}.`, ...describeOutgrown(estimated)].join(' ');
+  };
+  const read = async (): Promise<FormReading> => ({
     action: {
       label: `Add and run ${plural(addition.models.length * addition.runs * addition.conditions.length, 'session')}`,
       detail: "with the study's own settings and budget",
+      about: await estimate().catch(messageOf),
     },
     fields: [
       field('models', 'Models', addition.models.join(', '), () =>

@@ -3,6 +3,8 @@ import { type ScratchpadEntry, scratchpadEntries } from '../../session/scratchpa
 import { openMessage, progressOf } from '../../session/session.js';
 import type { SessionLog } from '../../store/session-log.js';
 import { describeCost, describeTokens, substitutesOf } from '../../study/describe.js';
+import { isStranded } from '../../study/halts.js';
+import { plural } from '../../text/format.js';
 import { type Row, type Span, widthOfSpans } from '../../text/wrap.js';
 import type { Desk } from '../desk.js';
 import {
@@ -53,8 +55,9 @@ export function presentRows(desk: Desk, log: SessionLog, width: number): Row[] {
   const { symbol, paint } = STATUS_LOOKS[status];
   if (status === 'waiting') return remarkRows('waiting for your reply', width, paint, symbol);
   const reply = openMessage(log.session) ? remarkRows('a reply is on its way', width, theme.good, '◀') : [];
+  const fix = isStranded(log.session) ? ' To go on, quit and resume with --context summarize.' : '';
   return reason
-    ? [...reply, ...remarkRows(status === 'done' ? reason : `${status}: ${reason}`, width, paint, symbol)]
+    ? [...reply, ...remarkRows(status === 'done' ? reason : `${status}: ${reason}${fix}`, width, paint, symbol)]
     : reply;
 }
 
@@ -122,7 +125,11 @@ export class Pane {
   private thoughtRows(width: number, height: number): Row[] {
     const { session } = this.log;
     const substitutes = substitutesOf(session);
-    const warning = substitutes.length > 0 ? remarkRows(`answered by ${substitutes.join(', ')}`, width) : [];
+    const { marked } = session.textCalls;
+    const warning = [
+      substitutes.length > 0 && `answered by ${substitutes.join(', ')}`,
+      marked > 0 && `${plural(marked, 'call')} as text, not run`,
+    ].flatMap((text) => (text ? remarkRows(text, width) : []));
     const rowsOf = (block: number): Row[] => {
       const cycle = session.cycles[block];
       if (!cycle) return presentRows(this.desk, this.log, width);

@@ -4,7 +4,7 @@ import type { Progress } from '../../requests/progress.js';
 import { argumentEntries, hostedOutcome } from '../../session/call-text.js';
 import { type Call, type Cycle, type Session, type Step, type Summary, spokenOpening } from '../../session/session.js';
 import { pictureFiles } from '../../store/pictures.js';
-import { describeEnding, describeReplier } from '../../study/describe.js';
+import { describeChange, describeEnding, describeReplier, describeTextCall } from '../../study/describe.js';
 import { formatDuration, plural } from '../../text/format.js';
 import { blank, clip, type Paint, type Row, type Span, wrap } from '../../text/wrap.js';
 import { arrivingArguments } from './arriving-arguments.js';
@@ -53,8 +53,12 @@ class StepPainter {
     this.mark = look.find && hitMarker(look.find.pattern, ordinal);
   }
 
-  rowsOf({ reasoning, hostedCalls = [], text, calls, stop, stopDetail }: Step): Row[] {
+  rowsOf(step: Step): Row[] {
+    const { reasoning, hostedCalls = [], text, calls, stop, stopDetail, notice, written } = step;
+    const { width } = this.look;
+    const textCall = describeTextCall(step);
     return [
+      ...(notice ? remarkRows(notice, width, theme.attention) : []),
       ...this.reasoningRows(reasoning),
       ...hostedCalls.flatMap((call) =>
         this.callRows({
@@ -64,7 +68,8 @@ class StepPainter {
         }),
       ),
       ...this.whole(text, TEXT),
-      ...(stop === 'complete' ? [] : remarkRows(`${stop} (${stopDetail})`, this.look.width)),
+      ...(stop === 'complete' ? [] : remarkRows(`${stop} (${stopDetail})`, width)),
+      ...(textCall ? remarkRows(textCall, width, written === undefined ? theme.bad : theme.faint) : []),
       ...calls.flatMap((call) => this.callRows(call)),
     ];
   }
@@ -166,6 +171,11 @@ export function cycleParts(session: Session, cycle: Cycle, look: Look, steps = I
           '⑂',
         )
       : []),
+    ...session.settingsChanges
+      .filter((change) => change.cycle === cycle.number && change.afterStep === step)
+      .flatMap(({ settings }) =>
+        remarkRows(`from here on, ${describeChange(settings)}`, look.width, theme.attention, '≡'),
+      ),
     ...cycle.summaries.filter(({ afterStep }) => afterStep === step).flatMap((summary) => summaryRows(summary, look)),
   ];
   const ending = steps >= cycle.steps.length && describeEnding(session, cycle);

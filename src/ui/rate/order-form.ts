@@ -1,5 +1,5 @@
 import { describeLeftOut } from '../../rating/describe.js';
-import { describeRatingEstimate } from '../../rating/estimate.js';
+import { estimateRating } from '../../rating/estimate.js';
 import { evaluatorSpec, planRating, type RatingOrder } from '../../rating/jobs.js';
 import { findRubric, usualEvaluators, usualRubric } from '../../rating/rubrics.js';
 import { isScripted, type ModelSpec } from '../../session/model-spec.js';
@@ -96,7 +96,7 @@ export async function setUpRating(lab: Lab, desk: Desk): Promise<void> {
   const read = async (): Promise<FormReading> => {
     const plan = planRating(desk.study, desk.ratings, order);
     const detail = [
-      plan.jobs.length > 0 && (await describeRatingEstimate(plan, order, lab.env)),
+      plan.jobs.length > 0 && (await estimateRating(plan, order, lab.env)).text,
       plan.alreadyThere > 0 && `${plan.alreadyThere} already there`,
       plan.leftOut.length > 0 && `${plan.leftOut.length} unfinished left out`,
     ];

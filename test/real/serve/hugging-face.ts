@@ -3,11 +3,6 @@ import { mkdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 
-/** The hub answered, and does not offer the file to this client. */
-export class NotOffered extends Error {}
-
-const REFUSALS = [401, 403, 404];
-
 /** Saves a repository's file in the folder, unless it is there already, and gives its path. */
 export async function download(repository: string, name: string, folder: string): Promise<string> {
   const file = join(folder, name);
@@ -18,8 +13,7 @@ export async function download(repository: string, name: string, folder: string)
   });
   if (!response.ok || !response.body) {
     await response.body?.cancel();
-    const message = `${repository} answered ${response.status}`;
-    throw REFUSALS.includes(response.status) ? new NotOffered(message) : new Error(message);
+    throw new Error(`${repository} answered ${response.status}`);
   }
 
   await mkdir(folder, { recursive: true });

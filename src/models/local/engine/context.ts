@@ -1,10 +1,11 @@
 // A model's working memory, and what happens when it is full.
 import { basename } from 'node:path';
-import type { LlamaContextSequence, LlamaModel } from 'node-llama-cpp';
+import { type LlamaContextSequence, type LlamaModel, readGgufFileInfo } from 'node-llama-cpp';
+import { shared } from '../../../text/remembering.js';
 import { ModelError } from '../../model.js';
 import { USUAL_CONTEXT } from '../capacity.js';
 import type { GenerateJob } from '../jobs.js';
-import { explained, loadModel, shared } from './load.js';
+import { explained, loadModel } from './load.js';
 import { Slots } from './slots.js';
 
 const LEAST_CONTEXT = 2048;
@@ -42,6 +43,11 @@ export function slotsOf({ file, capacity }: GenerateJob, scratch: string): Promi
     const sequences = Array.from({ length: capacity.slots }, () => context.getSequence({ contextShift: NEVER_SHIFT }));
     return new Slots(sequences, scratch);
   });
+}
+
+export async function trainedContextOf(file: string): Promise<number | null> {
+  const { architectureMetadata } = await readGgufFileInfo(file, { readTensorInfo: false, sourceType: 'filesystem' });
+  return architectureMetadata.context_length ?? null;
 }
 
 function isEmbedder({ fileInfo }: LlamaModel): boolean {

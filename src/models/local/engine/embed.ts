@@ -1,9 +1,10 @@
 // The embedding of a text of any length by a local model.
 import { basename } from 'node:path';
 import type { LlamaEmbeddingContext } from 'node-llama-cpp';
+import { shared } from '../../../text/remembering.js';
 import { meanDirection, type WeightedVector } from '../../embedders/mean.js';
 import type { EmbedJob, Results } from '../jobs.js';
-import { explained, loadModel, shared } from './load.js';
+import { explained, loadModel } from './load.js';
 
 /** A piece must fit one batch, whose memory grows with the square of its size. */
 const MAX_CONTEXT = 2048;

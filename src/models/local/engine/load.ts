@@ -3,22 +3,12 @@ import { availableParallelism } from 'node:os';
 import { basename } from 'node:path';
 import { getLlama, type Llama, LlamaLogLevel, type LlamaModel } from 'node-llama-cpp';
 import { messageOf } from '../../../text/input-error.js';
+import { shared } from '../../../text/remembering.js';
 import { ModelError } from '../../model.js';
 import { quote } from '../../quote.js';
 
 /** llama.cpp gives the cause of a failure only in its log. */
 let firstComplaint = '';
-
-/** Shares one result for each key. A failure is forgotten, so that a mended cause needs no restart. */
-export function shared<T>(): (key: string, make: () => Promise<T>) => Promise<T> {
-  const made = new Map<string, Promise<T>>();
-  return (key, make) => {
-    const pending = made.get(key) ?? make();
-    made.set(key, pending);
-    pending.catch(() => made.delete(key));
-    return pending;
-  };
-}
 
 const runtimes = shared<Llama>();
 const models = shared<LlamaModel>();

@@ -16,6 +16,7 @@ function report(message: Report): void {
 /** Imported late, so that a broken install is a fault with a message, not a crash. */
 async function resultOf(job: Job, stream: StreamOptions): Promise<Results[Job['kind']]> {
   if (job.kind === 'embed') return (await import('./embed.js')).embed(job, stream.signal);
+  if (job.kind === 'measure') return (await import('./context.js')).trainedContextOf(job.file);
   const { frame, generate } = await import('./generate.js');
   return job.kind === 'frame' ? frame(job) : generate(job, scratch, stream);
 }

@@ -1,0 +1,74 @@
+// What a command says, and asks, before it spends.
+import type { Environment } from '../models/model.js';
+import { foreignEndpointOf } from '../models/providers.js';
+import { unique } from '../report/collections.js';
+import { checkStake, isHighStake, paidModelOf } from '../requests/budget.js';
+import { isScripted } from '../session/model-spec.js';
+import { modelsNeededBy } from '../study/can-run.js';
+import { describeEstimate, describeOutgrown, type Estimate, estimateWork, type Work } from '../study/estimate.js';
+import type { Plan } from '../study/plan.js';
+import { formatCost, plural } from '../text/format.js';
+import { confirm } from './confirm.js';
+import { isWatched, tell } from './output.js';
+
+export interface ConsentOptions {
+  yes?: boolean;
+  headless?: boolean;
+  json?: boolean;
+}
+
+/** The study's size, and the files that it takes words from. */
+export function planHeading({ record, files }: Plan): string[] {
+  const models = unique(record.setups.map(({ model }) => model.id));
+  const conditions = unique(record.setups.map(({ condition }) => condition));
+  const size = [plural(models.length, 'model'), plural(conditions.length, 'condition'), plural(record.runs, 'run')];
+  const scripted = models.some(isScripted) ? ' Its demo models are scripted.' : '';
+  return [
+    `${record.name}: ${record.protocol}, ${size.join(' × ')} = ${plural(record.sessions.length, 'session')}.${scripted}`,
+    ...files.map(({ name, as }) => `File: ${name} is read as a ${as}.`),
+  ];
+}
+
+/** One line for each endpoint that is not its provider's own, since histories and keys go there. */
+export function endpointLines(modelIds: readonly string[], env: Environment): string[] {
+  const lines = modelIds.flatMap((id) => {
+    const endpoint = foreignEndpointOf(id, env);
+    return endpoint ? [`Endpoint: ${id.split('/')[0]} is at ${endpoint}`] : [];
+  });
+  return unique(lines);
+}
+
+export function estimateLines(estimate: Estimate, budget: number | null): string[] {
+  return [`Estimate: ${describeEstimate(estimate)}.`, `Budget: ${budget === null ? 'none' : formatCost(budget)}.`];
+}
+
+/** False when the user declines. With nobody to ask, it throws where much is at stake and nothing caps it. */
+export async function agreeToSpend(
+  { atStake, budget, question }: { atStake: number; budget: number | null; question: string | undefined },
+  options: ConsentOptions,
+): Promise<boolean> {
+  if (options.yes) return true;
+  if (!isWatched(options)) checkStake(atStake, budget, 'Set --budget, or add --yes.');
+  else if ((question || isHighStake(atStake, budget)) && !(await confirm(question ?? 'Go on?'))) {
+    tell('Nothing was started.');
+    return false;
+  }
+  return true;
+}
+
+/** Tells what the work will take and where it goes, and gets consent. `question` is asked in a terminal if it is paid. */
+export async function agreeToWork(
+  { work, budget, question }: { work: readonly Work[]; budget: number | null; question?: string },
+  env: Environment,
+  options: ConsentOptions,
+): Promise<boolean> {
+  const estimate = await estimateWork(work, env);
+  const isPaid = work.some((each) => paidModelOf(each, env));
+  const lines = [
+    ...(isPaid ? estimateLines(estimate, budget) : []),
+    ...endpointLines(modelsNeededBy(work), env),
+    ...describeOutgrown(estimate),
+  ];
+  for (const line of lines) tell(line);
+  return agreeToSpend({ atStake: estimate.atStake, budget, question: isPaid ? question : undefined }, options);
+}
