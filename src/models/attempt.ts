@@ -1,15 +1,15 @@
-import { text } from 'node:stream/consumers';
 import * as z from 'zod';
 import { isRecord, type Usage } from '../session/messages.js';
 import { messageOf } from '../text/input-error.js';
-import { serviceFault } from './faults.js';
+import { connectionFault, Refusal, redirectFault, serviceFault } from './faults.js';
 import { parseJson } from './lenient.js';
-import { type Delta, ModelError, type StreamOptions } from './model.js';
-import type { Provider } from './providers.js';
+import { type Bill, type Delta, ModelError, type StreamOptions } from './model.js';
+import type { Received } from './network.js';
+import type { Pricer } from './prices.js';
+import { headersOf, keyProblemOf, type Provider } from './providers.js';
 import { quote } from './quote.js';
-import { type Received, send } from './send.js';
 import { withoutLoneSurrogates } from './surrogates.js';
-import { CHARACTERS_PER_TOKEN, type Charge, isReported } from './usage.js';
+import { type Charge, isReported, tokensIn, totalUsage } from './usage.js';
 
 const MAX_REPLY_MB = 16;
 const MAX_REPLY_BYTES = MAX_REPLY_MB * 2 ** 20;
@@ -18,14 +18,11 @@ const MAX_BYTES_BETWEEN_DELTAS = 5 * MAX_REPLY_BYTES;
 const KEPT_OPENING_BYTES = 65_536;
 /** Keep-alive pings hold off the stall timer, but only for this many of its periods. */
 const PINGED_PERIODS = 6;
-const NEWLINE = 10;
-/** Without a reason, an abort builds an error and its stack. */
-const OVER = new Error('The attempt is over.');
+/** A body ends just after its final event. Only then can its connection serve the next request. */
+const LINGER_MS = 250;
 
-/** As much of a `Response` as the SDKs read. They take any iterable as its body, and a web stream is slow. */
-function responseOf({ status, headers, body }: Received): Response {
-  return { ok: true, status, headers, body, text: () => text(body) } as unknown as Response;
-}
+/** Endpoints that have answered this process, and so are not mistyped. */
+const reached = new Set<string>();
 
 /**
  * One try at a completion: it lends the SDK a `fetch`, watches the time and the size, and collects what streams.
@@ -35,61 +32,55 @@ export class Attempt {
   text = '';
   reasoning = '';
   servedBy: string | null = null;
-  /** One for each request that the service accepted. */
+  /** One for each request that the service may have read, and did not refuse. */
   readonly charges: Charge[] = [];
 
   readonly #provider: Provider;
   readonly #options: StreamOptions;
-  readonly #ended = new AbortController();
+  #ended = new AbortController();
   #silenceTimer: NodeJS.Timeout | undefined;
   #progressTimer: NodeJS.Timeout | undefined;
   #replyBytes = 0;
-  #requestBytes = 0;
-  /** Whether it ended without the service saying why. */
-  #brokeOff = false;
   #bytesSinceDelta = 0;
   #opening = Buffer.alloc(0);
+  /** The sizes of the last request, and of what had been written before it. */
+  #last = { requestBytes: 0, earlierReplyBytes: 0 };
 
   constructor(provider: Provider, options: StreamOptions) {
     this.#provider = provider;
     this.#options = options;
   }
 
-  /** Rejects with a `ModelError`, or with the reason of the caller's signal. */
+  /** Rejects with a `ModelError`, or with the reason of the caller's signal. Several runs add up to one bill. */
   async run<T>(work: () => Promise<T>): Promise<T> {
     const { signal } = this.#options;
     signal.throwIfAborted();
-    const cancel = (): void => {
-      this.#brokeOff = true;
-      this.#ended.abort(signal.reason);
-    };
+    const ended = new AbortController();
+    const cancel = (): void => ended.abort(signal.reason);
     signal.addEventListener('abort', cancel);
+    this.#ended = ended;
+    this.#bytesSinceDelta = 0;
     this.#silenceTimer = this.#stallAfter(this.#provider.stallMs);
     this.#progressTimer = this.#stallAfter(this.#provider.stallMs * PINGED_PERIODS);
     try {
       return await work();
     } catch (error) {
+      ended.abort(this.#faultOf(error));
+      if (ended.signal.reason instanceof Refusal) this.#noteRefusal();
       signal.throwIfAborted();
-      throw this.#ended.signal.reason ?? this.#faultOf(error);
+      throw ended.signal.reason;
     } finally {
       signal.removeEventListener('abort', cancel);
       clearTimeout(this.#silenceTimer);
       clearTimeout(this.#progressTimer);
       this.#silenceTimer = this.#progressTimer = undefined;
-      this.#ended.abort(OVER);
     }
   }
 
-  readonly fetch = async (url: string | URL | Request, init: RequestInit = {}): Promise<Response> => {
+  /** Of an SDK's request only the body is used: it adds headers from the process's environment, whatever the host. */
+  readonly fetch = async (url: string | URL | Request, { body }: RequestInit = {}): Promise<Response> => {
     try {
-      const body = typeof init.body === 'string' ? withoutLoneSurrogates(init.body) : undefined;
-      const response = await send(this.#provider, String(url), body, this.#ended.signal);
-      this.#silenceTimer?.refresh();
-      this.#opening = Buffer.alloc(0);
-      if (response.status >= 400) throw serviceFault(this.#provider, await this.#errorBodyOf(response), response);
-      this.charges.push({ usage: null });
-      this.#requestBytes = body?.length ?? 0;
-      return responseOf({ ...response, body: this.#wholeLinesOf(response) });
+      return await this.#send(String(url), typeof body === 'string' ? withoutLoneSurrogates(body) : undefined);
     } catch (fault) {
       this.#ended.abort(fault);
       throw fault;
@@ -112,12 +103,14 @@ export class Attempt {
     this.charges[this.charges.length - 1] = charge;
   }
 
-  /** After a failure: a rough count of what the service may bill and never reported, if it got to work at all. */
-  get unreported(): Usage | undefined {
-    const last = this.charges.at(-1);
-    if (!last || (isReported(last) && !last.lacksOutput) || !(this.#brokeOff || this.#replyBytes > 0)) return undefined;
-    const tokensIn = (bytes: number): number => Math.ceil(bytes / CHARACTERS_PER_TOKEN);
-    return { input: last.usage ? 0 : tokensIn(this.#requestBytes), output: tokensIn(this.#replyBytes) };
+  /** For an attempt that did not reach its proper end: what was reported, and a guess at what was not. */
+  bill(costOf: Pricer): Bill {
+    const known = this.charges.filter(isReported);
+    const guess = this.#unreported();
+    return {
+      ...(known.length > 0 && { billed: { usage: totalUsage(known), cost: costOf(known, this.servedBy) } }),
+      ...(guess && { reserve: costOf([{ usage: guess }], this.servedBy) ?? 0 }),
+    };
   }
 
   /** The fault for a stream that ended before its final event. Some servers send plain JSON in its place. */
@@ -129,26 +122,55 @@ export class Attempt {
     if (/^\s*[{[<]/.test(opening)) {
       return new ModelError('request', `${name} answered with something other than a stream. Check ${urlVariable}.`);
     }
-    return this.#breakOff(`${name} ended the stream before the reply was finished.`);
+    return new ModelError('transient', `${name} ended the stream before the reply was finished.`);
   }
 
-  /** The SDKs rescan all of an unfinished line for each piece of it, which takes minutes on a very long one. */
-  async *#wholeLinesOf(response: Received): AsyncGenerator<Uint8Array> {
-    let held: Uint8Array[] = [];
-    try {
-      for await (const piece of response.body) {
-        this.#receive(piece);
-        held.push(piece);
-        if (!piece.includes(NEWLINE)) continue;
-        yield Buffer.concat(held);
-        held = [];
-      }
-    } catch (error) {
-      const broken = `${this.#provider.name} dropped the connection during the reply.`;
-      this.#ended.abort(error instanceof ModelError ? error : this.#breakOff(broken));
-      throw error;
+  /** No redirect is followed, since it would carry the history elsewhere. */
+  async #send(url: string, body: string | undefined): Promise<Response> {
+    const provider = this.#provider;
+    const keyProblem = keyProblemOf(provider);
+    if (keyProblem) throw new ModelError('key', keyProblem);
+
+    const { callServer } = await import('./network.js');
+    let wasSent = false;
+    const onSent = (): void => {
+      if (!wasSent) this.charges.push({ usage: null });
+      wasSent = true;
+      this.#last = { requestBytes: Buffer.byteLength(body ?? ''), earlierReplyBytes: this.#replyBytes };
+    };
+    const outgoing = { headers: headersOf(provider), body, proxy: provider.proxy, signal: this.#ended.signal, onSent };
+    const received = await callServer(url, outgoing).catch((error: unknown) => {
+      throw connectionFault(provider, error, { wasSent, wasReachable: reached.has(provider.baseUrl) });
+    });
+    reached.add(provider.baseUrl);
+    this.#silenceTimer?.refresh();
+    this.#opening = Buffer.alloc(0);
+
+    if (received.status >= 400) throw serviceFault(provider, await errorBodyOf(received), received);
+    if (received.status >= 300) throw redirectFault(provider, received);
+    if (received.unknownEncoding) {
+      const unasked = `${quote(received.unknownEncoding, provider.key())}, which was not asked for`;
+      throw new ModelError('request', `${provider.name} encodes its reply as ${unasked}. Check its gateway.`);
     }
-    if (held.length > 0) yield Buffer.concat(held);
+    return new Response(this.#watched(received));
+  }
+
+  #watched({ body }: Received): ReadableStream<Uint8Array> {
+    const ended = this.#ended;
+    const pull = async (controller: ReadableStreamDefaultController<Uint8Array>): Promise<void> => {
+      try {
+        const { done, value } = await body.next();
+        if (done) return controller.close();
+        this.#receive(value);
+        controller.enqueue(value);
+      } catch (error) {
+        const broken = `${this.#provider.name} dropped the connection during the reply.`;
+        ended.abort(error instanceof ModelError ? error : new ModelError('transient', broken));
+        // No `ModelError`, which to a wire would be the service's own complaint.
+        throw new Error(broken);
+      }
+    };
+    return new ReadableStream({ pull, cancel: () => void linger(body, ended) }, { highWaterMark: 0 });
   }
 
   #receive(piece: Uint8Array): void {
@@ -160,24 +182,24 @@ export class Attempt {
     }
   }
 
-  async #errorBodyOf(response: Received): Promise<unknown> {
-    let body = Buffer.alloc(0);
-    try {
-      for await (const piece of response.body) {
-        body = Buffer.concat([body, piece]);
-        if (body.length > KEPT_OPENING_BYTES) break;
-      }
-    } catch {
-      // The status alone still tells the kind of fault.
-    }
-    return parseJson(body.toString()) ?? body.toString().replace(/<[^<>]*>/g, ' ');
+  /** A request that was refused before the model wrote anything costs only what the service has reported. */
+  #noteRefusal(): void {
+    const last = this.charges.at(-1);
+    if (!last || this.#replyBytes > this.#last.earlierReplyBytes) return;
+    if (isReported(last)) last.isInterim = false;
+    else this.charges.pop();
+  }
+
+  #unreported(): Usage | undefined {
+    const last = this.charges.at(-1);
+    if (!last || (isReported(last) && !last.isInterim)) return undefined;
+    const { requestBytes, earlierReplyBytes } = this.#last;
+    return { input: last.usage ? 0 : tokensIn(requestBytes), output: tokensIn(this.#replyBytes - earlierReplyBytes) };
   }
 
   #faultOf(error: unknown): ModelError {
     const { name, key } = this.#provider;
     if (error instanceof ModelError) return error;
-    // Both SDKs throw an error event with its body in this property.
-    if (isRecord(error) && error.error) return serviceFault(this.#provider, error.error);
     if (error instanceof SyntaxError || error instanceof z.ZodError) {
       return new ModelError('transient', `${name} sent something that cannot be read.`);
     }
@@ -186,15 +208,40 @@ export class Attempt {
 
   #stallAfter(ms: number): NodeJS.Timeout {
     const message = `${this.#provider.name} stalled: nothing came for ${ms / 1000} s (UNTASKED_STALL_SECONDS).`;
-    return setTimeout(() => this.#ended.abort(this.#breakOff(message)), ms);
-  }
-
-  #breakOff(message: string): ModelError {
-    this.#brokeOff = true;
-    return new ModelError('transient', message);
+    return setTimeout(() => this.#ended.abort(new ModelError('transient', message)), ms);
   }
 
   #tooLarge(): ModelError {
     return new ModelError('request', `${this.#provider.name} sent a reply over the limit of ${MAX_REPLY_MB} MB.`);
   }
+}
+
+/** Passes on the failure of an attempt with its bill: in the fault, or to `onAbort`. */
+export function failWith(bill: Bill, error: unknown, { signal, onAbort }: Omit<StreamOptions, 'onDelta'>): never {
+  if (signal.aborted) onAbort?.(bill);
+  signal.throwIfAborted();
+  throw error instanceof ModelError ? new ModelError(error.kind, error.message, { ...error.details, ...bill }) : error;
+}
+
+async function errorBodyOf(received: Received): Promise<unknown> {
+  let body = Buffer.alloc(0);
+  try {
+    for await (const piece of received.body) {
+      body = Buffer.concat([body, piece]);
+      if (body.length > KEPT_OPENING_BYTES) break;
+    }
+  } catch {
+    // The status alone still tells the kind of fault.
+  }
+  return parseJson(body.toString()) ?? body.toString().replace(/<[^<>]*>/g, ' ');
+}
+
+async function linger(body: Received['body'], ended: AbortController): Promise<void> {
+  const timer = setTimeout(() => ended.abort(), LINGER_MS);
+  try {
+    while (!(await body.next()).done);
+  } catch {
+    // The reply has been read, so nothing is lost.
+  }
+  clearTimeout(timer);
 }

@@ -20,7 +20,7 @@ export function checkEmbedder(modelId: string, env: Environment, options: { need
 /** Whether a budget can count this embedder. */
 export async function embeddingPriceKnown(modelId: string, env: Environment): Promise<boolean> {
   const provider = findProvider(modelId, env);
-  return provider.reportsCost || (await priceOf(modelId, provider)) !== null;
+  return provider.dialect.billedIn === 'cost' || (await priceOf(modelId, provider)) !== null;
 }
 
 /** A text that is too long for the model is embedded in pieces, which are averaged. */
@@ -28,7 +28,7 @@ export async function openEmbedder(modelId: string, env: Environment): Promise<E
   checkEmbedder(modelId, env, { needsKey: false });
   const embedder = await embedderOf(modelId, env);
   // Services refuse an empty text.
-  return { embed: (text, signal) => embedder.embed(isBlank(text) ? '(empty)' : text, signal) };
+  return { embed: (text, signal, onAbort) => embedder.embed(isBlank(text) ? '(empty)' : text, signal, onAbort) };
 }
 
 async function embedderOf(modelId: string, env: Environment): Promise<Embedder> {

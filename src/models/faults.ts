@@ -3,10 +3,10 @@ import * as z from 'zod';
 import { isRecord } from '../session/messages.js';
 import { messageOf } from '../text/input-error.js';
 import { lenient, maybeText } from './lenient.js';
-import { type FaultKind, ModelError } from './model.js';
+import { type FaultDetails, type FaultKind, ModelError } from './model.js';
+import type { Received } from './network.js';
 import type { Provider } from './providers.js';
 import { quote } from './quote.js';
-import type { Received } from './send.js';
 
 const errorSchema = z.object({
   message: maybeText,
@@ -46,7 +46,14 @@ const KEY_WORDS = /invalid_api_key|(incorrect|invalid|valid) api key|api key (no
 const MODEL_WORDS =
   /model_not_found|not a valid model|(unknown|invalid) model|no endpoints found for|\bmodels?\b.{0,120}(not found|does not exist)/i;
 const CERTIFICATE_CODES = /CERT|UNABLE_TO_VERIFY/;
-const RESET_CODES = /ECONNRESET|EPIPE/;
+const RESET_CODES = /ECONNRESET|EPIPE|UND_ERR_SOCKET/;
+/** A gateway lost patience or touch with the service behind it, which may have gone on working. */
+const GATEWAY_STATUSES = [502, 504, 520, 524, 598, 599];
+const OVERLOAD_STATUSES = [503, 529];
+const OVERLOAD_WORDS = /overloaded|slow_down|at capacity/i;
+
+/** The service turned a request down, so it bills no work on it that it has not shown. */
+export class Refusal extends ModelError {}
 
 /** An error body, from an HTTP error (with its response) or from inside a stream. */
 export function serviceFault(provider: Provider, body: unknown, response?: Received): ModelError {
@@ -57,28 +64,65 @@ export function serviceFault(provider: Provider, body: unknown, response?: Recei
   const sentence = `${provider.name} ${HEADLINES[kind]}${status}: ${said}${/[.!?…]$/.test(said) ? '' : '.'}`;
   const fix = fixFor(kind, complaint, provider);
   const { retryAfterMs } = complaint;
-  return new ModelError(
+  return new (isRefusal(kind, complaint, response) ? Refusal : ModelError)(
     kind,
     fix ? `${sentence} ${fix}.` : sentence,
     retryAfterMs === undefined ? {} : { retryAfterMs },
   );
 }
 
+/** A full context that shows in a reply, not in an error. `finding` goes on from the provider's name. */
+export function contextFault({ name, dialect }: Provider, finding: string, details?: FaultDetails): ModelError {
+  const fix = dialect.truncationFix ? ` ${dialect.truncationFix}.` : '';
+  return new ModelError('context', `${name} ${finding}.${fix}`, details);
+}
+
+export function redirectFault(provider: Provider, { header }: Received): Refusal {
+  const target = quote(header('location')?.replace(/\?.*/, '') ?? 'elsewhere', provider.key());
+  const fix = `Redirects are not followed: set ${provider.urlVariable} to the final address.`;
+  return new Refusal('request', `${provider.name} redirects to ${target}. ${fix}`);
+}
+
 /** A failure before any answer came. */
-export function connectionFault(provider: Provider, error: unknown, wasReachable: boolean): ModelError {
-  const code = isRecord(error) && typeof error.code === 'string' ? error.code : undefined;
-  const reason = quote(code ?? messageOf(error), provider.key());
-  if (RESET_CODES.test(reason))
-    return new ModelError('transient', `${provider.name} dropped the connection (${reason}).`);
+export function connectionFault(
+  provider: Provider,
+  error: unknown,
+  { wasSent, wasReachable }: { wasSent: boolean; wasReachable: boolean },
+): ModelError {
+  const { name, urlVariable, proxy } = provider;
   const { origin } = new URL(provider.baseUrl);
+  const reason = networkReasonOf(error, provider.key());
   if (CERTIFICATE_CODES.test(reason)) {
     const trust = 'If you trust its issuer, name its certificate in NODE_EXTRA_CA_CERTS.';
-    return new ModelError('unreachable', `The certificate of ${origin} is not accepted (${reason}). ${trust}`);
+    const owner = proxy?.url()?.startsWith('https') ? `${origin} or of its proxy` : origin;
+    return new ModelError('unreachable', `The certificate of ${owner} is not accepted (${reason}). ${trust}`);
+  }
+  if (wasSent && reason.startsWith('HPE_')) {
+    return new ModelError('unreachable', `${origin} does not answer in HTTP. Check ${urlVariable}.`, { wasReachable });
+  }
+  if (wasSent || RESET_CODES.test(reason)) {
+    return new ModelError('transient', `${name} dropped the connection (${reason}).`);
   }
   const fix = provider.free ? 'Start the server, or set' : 'Check the network and';
-  return new ModelError('unreachable', `Nothing answers at ${origin} (${reason}). ${fix} ${provider.urlVariable}.`, {
-    wasReachable,
-  });
+  const message = proxy
+    ? `${origin} cannot be reached through the proxy (${reason}). Check ${proxy.variable}, or list the host in NO_PROXY.`
+    : `Nothing answers at ${origin} (${reason}). ${fix} ${urlVariable}.`;
+  return new ModelError('unreachable', message, { wasReachable });
+}
+
+/** `fetch` wraps the cause, and a proxy's answer is only in its message. */
+export function networkReasonOf(error: unknown, key: string | undefined): string {
+  if (error instanceof Error && error.cause) return networkReasonOf(error.cause, key);
+  const status = /^Proxy response \((\d+)\)/.exec(messageOf(error))?.[1];
+  if (status) return `the proxy answered HTTP ${status}`;
+  return quote(isRecord(error) && typeof error.code === 'string' ? error.code : messageOf(error), key);
+}
+
+/** After HTTP 200 the model may have been at work unseen, unless the error says that it never began. */
+function isRefusal(kind: FaultKind, { status = 500, message, codes }: Complaint, response?: Received): boolean {
+  if (response) return !GATEWAY_STATUSES.includes(status);
+  const isOverloaded = OVERLOAD_STATUSES.includes(status) || OVERLOAD_WORDS.test(`${codes} ${message}`);
+  return kind !== 'transient' || status === 429 || isOverloaded;
 }
 
 const HEADLINES: Record<FaultKind, string> = {
@@ -123,7 +167,7 @@ function complaintIn(body: unknown, response: Received | undefined): Complaint {
     status: response?.status ?? statusOf(code, codes),
     message: [message ?? detail ?? JSON.stringify(found), metadata?.raw].filter(Boolean).join(': '),
     codes,
-    retryAfterMs: (response && retryAfterIn(response.headers)) ?? millisecondsIn(delay?.replace(/s$/, ''), 1000),
+    retryAfterMs: (response && retryAfterIn(response)) ?? millisecondsIn(delay?.replace(/s$/, ''), 1000),
   };
 }
 
@@ -140,12 +184,12 @@ function statusOf(code: string | number | undefined, codes: string): number | un
   return STATUS_BY_CODE.find(([pattern]) => pattern.test(codes))?.[1];
 }
 
-function retryAfterIn(headers: Received['headers']): number | undefined {
-  const value = headers.get('retry-after');
+function retryAfterIn({ header }: Received): number | undefined {
+  const value = header('retry-after');
   const untilDate = value?.endsWith('GMT') ? Date.parse(value) - Date.now() : Number.NaN;
   // A date that has passed says only that the clocks differ.
   return (
-    millisecondsIn(headers.get('retry-after-ms'), 1) ??
+    millisecondsIn(header('retry-after-ms'), 1) ??
     millisecondsIn(value, 1000) ??
     (untilDate > 0 ? untilDate : undefined)
   );

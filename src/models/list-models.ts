@@ -102,7 +102,8 @@ function get<T>(provider: Provider, path: string, schema: z.ZodType<T>, signal: 
 /** Other servers state prices too, but not in a known unit. */
 function statedPrice({ pricing }: Entry, provider: Provider): Price | undefined {
   if (provider.free) return NO_CHARGE;
-  if (!provider.reportsCost || pricing?.prompt === undefined || pricing.completion === undefined) return undefined;
+  if (provider.name !== 'openrouter' || pricing?.prompt === undefined || pricing.completion === undefined)
+    return undefined;
   return {
     input: pricing.prompt,
     output: pricing.completion,

@@ -1,15 +1,17 @@
 import type { Completion } from '../session/messages.js';
 import type { ModelSpec } from '../session/model-spec.js';
-import { Attempt } from './attempt.js';
+import { Attempt, failWith } from './attempt.js';
 import { completionOf } from './completion.js';
-import { type Bill, type Environment, type Model, ModelError } from './model.js';
+import { contextFault } from './faults.js';
+import type { Environment, Model } from './model.js';
 import { splitModelId } from './model-id.js';
 import { openPricer, type Pricer } from './prices.js';
 import { promptOf } from './prompt.js';
 import type { WireName } from './provider-rows.js';
-import { checkModel, findProvider } from './providers.js';
-import { isReported, totalUsage } from './usage.js';
-import type { Wire } from './wires/wire.js';
+import { checkModel, findProvider, type Provider } from './providers.js';
+import { quote } from './quote.js';
+import { totalUsage } from './usage.js';
+import { FULL_CONTEXT_STOP, type Wire, type WireReply } from './wires/wire.js';
 
 export interface OpenOptions {
   env: Environment;
@@ -43,28 +45,31 @@ export async function openModel(spec: ModelSpec, { env, watched = false }: OpenO
     async complete(request, options): Promise<Completion> {
       const prompt = promptOf(request, spec, provider);
       const attempt = new Attempt(provider, options);
-      const reply = await attempt
-        .run(() => ask(prompt, target, attempt))
-        .catch((error: unknown) => {
-          const bill = billOf(attempt, costOf);
-          if (options.signal.aborted) options.onAbort?.(bill);
-          if (options.signal.aborted || !(error instanceof ModelError)) throw error;
-          throw new ModelError(error.kind, error.message, { ...error.details, ...bill });
-        });
-      return {
-        ...completionOf(spec.id, request, prompt, reply),
-        servedBy: attempt.servedBy,
-        usage: totalUsage(attempt.charges),
-        cost: costOf(attempt.charges, attempt.servedBy),
-      };
+      const { endedEarly, ...reply } = await attempt
+        .run(async () => unlessContextFilled(await ask(prompt, target, attempt), provider))
+        .catch((error: unknown) => failWith(attempt.bill(costOf), error, options));
+      const spent = spentBy(attempt, costOf, Boolean(endedEarly) && !(provider.free && !spec.price));
+      return { ...completionOf(spec.id, request, prompt, reply), servedBy: attempt.servedBy, ...spent };
     },
   };
 }
 
-function billOf({ charges, unreported, servedBy }: Attempt, costOf: Pricer): Bill {
-  const known = charges.filter(isReported);
-  return {
-    ...(known.length > 0 && { billed: { usage: totalUsage(known), cost: costOf(known, servedBy) } }),
-    ...(unreported && { reserve: costOf([{ usage: unreported }], servedBy) ?? 0 }),
-  };
+/** A reply that the context cut short is not the model's own choice, and no later request would fit. */
+function unlessContextFilled(reply: WireReply, provider: Provider): WireReply {
+  const { stop, stopDetail, text, reasoning } = reply;
+  if (stop !== 'cut-off' || !FULL_CONTEXT_STOP.test(stopDetail)) return reply;
+  throw contextFault(provider, `ran out of context during the reply (${quote(stopDetail, provider.key())})`, {
+    partial: { text, reasoning },
+  });
+}
+
+/** A completion has either a cost or a reserve, so a reserve takes in whatever part was reported. */
+function spentBy(
+  attempt: Attempt,
+  costOf: Pricer,
+  mayLackUsage: boolean,
+): Pick<Completion, 'usage' | 'cost' | 'reserve'> {
+  const { billed, reserve } = mayLackUsage ? attempt.bill(costOf) : {};
+  if (reserve !== undefined) return { usage: null, cost: null, reserve: reserve + (billed?.cost ?? 0) };
+  return { usage: totalUsage(attempt.charges), cost: costOf(attempt.charges, attempt.servedBy) };
 }

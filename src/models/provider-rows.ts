@@ -26,10 +26,12 @@ export interface ProviderRow {
   concurrency: number;
   /** It costs a known zero. */
   free: boolean;
-  /** Every reply says what it cost, so a budget needs no price. */
+  /** Every completion says what it cost, so a budget needs no price. */
   reportsCost: boolean;
   /** Its id in the price library. */
   pricedAs?: string;
+  /** The header that each of these variables fills. */
+  accountHeaders?: Readonly<Record<string, string>>;
   dialect: ChatDialect;
 }
 
@@ -53,8 +55,22 @@ const HOSTED = {
 const LOCAL = { ...HOSTED, needsKey: false, concurrency: 4, free: true } as const;
 
 export const PROVIDER_ROWS: readonly ProviderRow[] = [
-  { ...HOSTED, name: 'openai', wire: 'responses', baseUrl: 'https://api.openai.com/v1', pricedAs: 'openai' },
-  { ...HOSTED, name: 'anthropic', wire: 'messages', baseUrl: 'https://api.anthropic.com', pricedAs: 'anthropic' },
+  {
+    ...HOSTED,
+    name: 'openai',
+    wire: 'responses',
+    baseUrl: 'https://api.openai.com/v1',
+    pricedAs: 'openai',
+    accountHeaders: { OPENAI_ORG_ID: 'openai-organization', OPENAI_PROJECT_ID: 'openai-project' },
+  },
+  {
+    ...HOSTED,
+    name: 'anthropic',
+    wire: 'messages',
+    baseUrl: 'https://api.anthropic.com',
+    pricedAs: 'anthropic',
+    accountHeaders: { ANTHROPIC_WORKSPACE_ID: 'anthropic-workspace-id' },
+  },
   {
     ...HOSTED,
     name: 'openrouter',
@@ -79,6 +95,7 @@ export const PROVIDER_ROWS: readonly ProviderRow[] = [
     ...HOSTED,
     name: 'xai',
     baseUrl: 'https://api.x.ai/v1',
+    reportsCost: true,
     pricedAs: 'x-ai',
     dialect: { ...PLAIN, returnsReasoning: false, billedIn: 'cost_in_usd_ticks' },
   },

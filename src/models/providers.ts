@@ -2,11 +2,13 @@ import type { ModelSpec } from '../session/model-spec.js';
 import { InputError } from '../text/input-error.js';
 import { suggest } from '../text/suggest.js';
 import { DEMO_MODELS } from './demo/names.js';
+import { read, redirectionOf } from './environment.js';
 import { capacityOf } from './local/capacity.js';
 import { checkLocalModel } from './local/locate.js';
 import type { Environment } from './model.js';
 import { splitModelId } from './model-id.js';
 import { namedEndpointRow, PROVIDER_ROWS, type ProviderRow } from './provider-rows.js';
+import { type HttpProxy, proxyFor, proxyProblemOf } from './proxies.js';
 import { objectionTo } from './settings.js';
 
 /** A provider's row, completed from the environment. */
@@ -15,8 +17,11 @@ export interface Provider extends ProviderRow {
   urlVariable: string;
   /** A function, so that printing or serialising a provider shows no key. */
   key(): string | undefined;
-  /** Further headers for this provider's endpoint. */
+  /** The headers that name an account. */
   headers: Readonly<Record<string, string>>;
+  proxy: HttpProxy | undefined;
+  /** Why the way to its endpoint may not be taken. */
+  routeProblem: string | undefined;
   /** How long a request may stay silent. */
   stallMs: number;
 }
@@ -72,11 +77,24 @@ export function checkModel(spec: ModelSpec, env: Environment, options: { needsKe
 
 /** Why the provider's key cannot be sent, if that is so. */
 export function keyProblemOf(provider: Provider): string | undefined {
+  if (provider.routeProblem) return provider.routeProblem;
   const key = provider.key();
   if (key === undefined) {
     return provider.needsKey ? `${provider.keyVariable} is not set. Set it in the environment or in .env.` : undefined;
   }
   return /^[ -~]+$/.test(key) ? undefined : `${provider.keyVariable} holds a character that no key has. Copy it again.`;
+}
+
+export function headersOf(provider: Provider): Record<string, string> {
+  const key = provider.key();
+  return {
+    accept: 'application/json',
+    'content-type': 'application/json',
+    'user-agent': 'untasked',
+    ...(provider.wire === 'messages' && { 'anthropic-version': '2023-06-01' }),
+    ...provider.headers,
+    ...(key && { authorization: `Bearer ${key}` }),
+  };
 }
 
 export function hasEndpoint({ wire }: ProviderRow): boolean {
@@ -103,14 +121,21 @@ function resolve(row: ProviderRow, env: Environment): Provider {
   const keyVariable = variableOf(row.name, 'API_KEY');
   const urlVariable = variableOf(row.name, 'BASE_URL');
   const key = read(env, keyVariable);
+  const baseUrl = hasEndpoint(row) ? baseUrlOf(row, urlVariable, env) : row.baseUrl;
+  const proxy = hasEndpoint(row) ? proxyFor(baseUrl, env) : undefined;
+  const accounts = Object.entries(row.accountHeaders ?? {}).filter(([variable]) => read(env, variable));
+  const secrets = [keyVariable, ...accounts.map(([variable]) => variable)];
+  const addresses = [isOwnUrl(row.name, baseUrl) ? undefined : urlVariable, proxy?.variable];
   return {
     ...row,
-    baseUrl: hasEndpoint(row) ? baseUrlOf(row, urlVariable, env) : row.baseUrl,
+    baseUrl,
     concurrency: row.wire === 'local' ? capacityOf(env).slots : row.concurrency,
     keyVariable,
     urlVariable,
     key: () => key,
-    headers: row.name === 'openai' ? openAiAccountHeaders(env) : {},
+    headers: Object.fromEntries(accounts.map(([variable, header]) => [header, read(env, variable) ?? ''])),
+    proxy,
+    routeProblem: redirectionOf(env, secrets, addresses) ?? proxyProblemOf(proxy),
     stallMs: stallSecondsOf(env) * 1000,
   };
 }
@@ -139,15 +164,6 @@ function isUsableUrl(text: string): boolean {
   return username === '' && password === '';
 }
 
-function openAiAccountHeaders(env: Environment): Record<string, string> {
-  const organization = read(env, 'OPENAI_ORG_ID');
-  const project = read(env, 'OPENAI_PROJECT_ID');
-  return {
-    ...(organization && { 'openai-organization': organization }),
-    ...(project && { 'openai-project': project }),
-  };
-}
-
 function stallSecondsOf(env: Environment): number {
   const seconds = Number(read(env, 'UNTASKED_STALL_SECONDS') ?? DEFAULT_STALL_SECONDS);
   if (seconds > 0 && seconds <= MAX_STALL_SECONDS) return seconds;
@@ -156,8 +172,4 @@ function stallSecondsOf(env: Environment): number {
 
 function variableOf(name: string, suffix: 'API_KEY' | 'BASE_URL'): string {
   return `${name.toUpperCase().replaceAll('-', '_')}_${suffix}`;
-}
-
-function read(env: Environment, variable: string): string | undefined {
-  return env[variable]?.trim() || undefined;
 }

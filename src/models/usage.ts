@@ -7,8 +7,8 @@ export interface Charge {
   billed?: number;
   /** USD for hosted tools, on top of the tokens; null when unknown. `billed` already includes it. */
   fees?: number | null;
-  /** The count of output is still a placeholder. */
-  lacksOutput?: boolean;
+  /** The count was taken before the model had finished. */
+  isInterim?: boolean;
 }
 
 export const isReported = ({ usage, billed }: Charge): boolean => usage !== null || billed !== undefined;
@@ -42,3 +42,7 @@ export function totalUsage(charges: readonly Charge[]): Usage | null {
 
 /** A rough rule for English, for when no service has counted. */
 export const CHARACTERS_PER_TOKEN = 4;
+
+export function tokensIn(bytes: number): number {
+  return Math.ceil(bytes / CHARACTERS_PER_TOKEN);
+}

@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { checkEmbedder, embeddingPriceKnown, openEmbedder } from '../../src/models/embeddings.js';
 import { InputError } from '../../src/text/input-error.js';
 import { startEmbeddings } from '../support/embeddings-service.js';
@@ -76,6 +76,27 @@ test('a failure halfway keeps what was billed, and an abort keeps its reason', a
   const { details } = await faultOf(embed(SMALL, `${'word '.repeat(1600)}end`));
   expect(details.billed?.usage).toEqual({ input: 1600, output: 0 });
   await expect(embed(SMALL, 'a', AbortSignal.abort('paused'))).rejects.toBe('paused');
+});
+
+test('a piece that may have been read has a reserve, in a fault and on an abort', async () => {
+  const [pausing, onAbort] = [new AbortController(), vi.fn()];
+  const { embed, env } = await serve((text) => {
+    if (text === 'pause') pausing.abort('paused');
+    return text === 'end' ? refusal(504, 'Timed out') : [1];
+  });
+  const bill = {
+    billed: { usage: { input: 1600, output: 0 }, cost: expect.closeTo(3.2e-5, 9) },
+    reserve: expect.toSatisfy((usd) => usd > 0),
+  };
+  expect((await faultOf(embed(SMALL, `${'word '.repeat(1600)}end`))).details).toEqual(bill);
+  const paused = (await openEmbedder(SMALL, env)).embed(`${'word '.repeat(1600)}pause`, pausing.signal, onAbort);
+  await expect(paused).rejects.toBe('paused');
+  expect(onAbort.mock.calls).toEqual([[bill]]);
+});
+
+test('without usage, as from Gemini, the cost is estimated from the length', async () => {
+  const { embed } = await serve(() => ({ status: 200, body: { data: [{ embedding: [1] }] } }));
+  expect(await embed(SMALL, 'x'.repeat(400))).toMatchObject({ usage: null, cost: expect.closeTo(2e-6, 10) });
 });
 
 test.each([

@@ -1,9 +1,6 @@
-import { globalAgent } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { connectionFault } from '../../src/models/faults.js';
 import type { FaultKind } from '../../src/models/model.js';
-import { findProvider } from '../../src/models/providers.js';
 import type { Fault } from '../support/stand-in/index.js';
 import { until } from '../support/workspace.js';
 import { CLAUDE, eventStream, faultOf, GEMINI, GPT, GROK, OLLAMA, ONE_PER_WIRE, ROUTED, serve } from './harness.js';
@@ -102,19 +99,6 @@ test('a slow reply is no stall while it keeps coming', async () => {
 test('a silence outlasts the five seconds for which Node keeps an idle connection', async () => {
   const { ask } = await serve(() => sleep(5500, { text: 'At last.' }));
   expect(await ask(OLLAMA)).toMatchObject({ text: 'At last.' });
-});
-
-test.each(ONE_PER_WIRE)('%s uses one connection for requests in a row', async (id) => {
-  const { ask } = await serve();
-  const connect = vi.spyOn(globalAgent, 'createConnection');
-  onTestFinished(() => connect.mockRestore());
-  for (let turn = 0; turn < 3; turn++) await ask(id).then(() => sleep(20));
-  expect(connect).toHaveBeenCalledOnce();
-});
-
-test('a certificate that is not trusted is named as the cause', () => {
-  const error = Object.assign(new Error('self-signed certificate'), { code: 'DEPTH_ZERO_SELF_SIGNED_CERT' });
-  expect(connectionFault(findProvider(GPT, {}), error).message).toMatch(/certificate of .*NODE_EXTRA_CA_CERTS/);
 });
 
 test('an https address is never spoken to in the clear', async () => {

@@ -1,5 +1,5 @@
 import { onTestFinished } from 'vitest';
-import { type Delta, type Environment, ModelError, type ModelRequest } from '../../src/models/model.js';
+import { type Bill, type Delta, type Environment, ModelError, type ModelRequest } from '../../src/models/model.js';
 import { openModel } from '../../src/models/open-model.js';
 import type { Completion, Message, ToolDefinition } from '../../src/session/messages.js';
 import type { ModelSpec } from '../../src/session/model-spec.js';
@@ -28,6 +28,7 @@ export interface AskOptions extends Partial<ModelRequest> {
   env?: Environment;
   signal?: AbortSignal;
   onDelta?(delta: Delta): void;
+  onAbort?(bill: Bill): void;
 }
 
 /** A stand-in for one test. Of a list of replies, the last one repeats. `lab` is a named endpoint. */
@@ -43,7 +44,7 @@ export async function serve(...script: [Respond] | StandInReply[]) {
   const env: Record<string, string> = { ...standIn.env, LAB_BASE_URL: `${standIn.url}/lab/v1` };
 
   async function ask(spec: string | ModelSpec, options: AskOptions = {}): Promise<Completion> {
-    const { env: overrides, signal = new AbortController().signal, onDelta = () => {}, ...request } = options;
+    const { env: overrides, signal = new AbortController().signal, onDelta = () => {}, onAbort, ...request } = options;
     const model = await openModel(typeof spec === 'string' ? { id: spec } : spec, { env: { ...env, ...overrides } });
     return model.complete(
       {
@@ -54,7 +55,7 @@ export async function serve(...script: [Respond] | StandInReply[]) {
         cacheKey: 'pilot/A',
         ...request,
       },
-      { signal, onDelta },
+      { signal, onDelta, onAbort },
     );
   }
   return { ...standIn, env, ask, lastBody: (): Json => standIn.requests.at(-1)?.body };

@@ -1,14 +1,15 @@
 // Embeddings from an OpenAI-style endpoint.
-
+import OpenAI from 'openai';
 import * as z from 'zod';
-import { Attempt } from '../attempt.js';
+import { Attempt, failWith } from '../attempt.js';
 import { serviceFault } from '../faults.js';
 import { lenient, maybeCount, parseJson } from '../lenient.js';
 import { ModelError } from '../model.js';
+import type { Pricer } from '../prices.js';
 import type { Provider } from '../providers.js';
-import { type Charge, totalUsage, usageOf } from '../usage.js';
-import { OpenAIClient } from '../wires/openai-client.js';
-import type { Embedder, Embedding } from './embedder.js';
+import { type Charge, tokensIn, totalUsage, usageOf } from '../usage.js';
+import { sdkOptions } from '../wires/wire.js';
+import type { Embedder } from './embedder.js';
 import { meanDirection, type WeightedVector } from './mean.js';
 import { piecesOf } from './pieces.js';
 
@@ -26,74 +27,75 @@ const answerSchema = z.object({
   usage: lenient(z.object({ prompt_tokens: maybeCount, cost: lenient(z.number().nonnegative()) })),
 });
 
-type Piece = WeightedVector & Charge;
-
 /** `price` is USD per million tokens, or null when unknown. */
 export function openServiceEmbedder(provider: Provider, model: string, price: number | null): Embedder {
-  async function embedInto(done: Piece[], text: string, maxBytes: number, signal: AbortSignal): Promise<void> {
-    for (const piece of piecesOf(text, maxBytes)) {
-      try {
-        done.push(await ask(provider, model, piece, signal));
-      } catch (error) {
-        const half = Math.ceil(Buffer.byteLength(piece) / 2);
-        if (!isTooLong(error) || half < LEAST_PIECE_BYTES) throw error;
-        await embedInto(done, piece, half, signal);
-      }
-    }
-  }
-
+  const costOf: Pricer = (charges) => costAt(price, charges);
   return {
-    async embed(text, signal) {
-      const done: Piece[] = [];
+    async embed(text, signal, onAbort) {
+      const attempt = new Attempt(provider, { signal, onDelta() {} });
+      const done: WeightedVector[] = [];
+
+      async function embedPieces(whole: string, maxBytes: number): Promise<void> {
+        for (const piece of piecesOf(whole, maxBytes)) {
+          const weight = Buffer.byteLength(piece);
+          try {
+            done.push({ vector: await attempt.run(() => ask(provider, model, piece, price, attempt)), weight });
+          } catch (error) {
+            const half = Math.ceil(weight / 2);
+            if (!isTooLong(error) || half < LEAST_PIECE_BYTES) throw error;
+            await embedPieces(piece, half);
+          }
+        }
+      }
+
       try {
-        await embedInto(done, text, PIECE_BYTES[provider.name] ?? USUAL_PIECE_BYTES, signal);
+        await embedPieces(text, PIECE_BYTES[provider.name] ?? USUAL_PIECE_BYTES);
         if (new Set(done.map(({ vector }) => vector.length)).size > 1) {
           throw new ModelError('request', `${provider.name} sent embeddings of different sizes.`);
         }
       } catch (error) {
-        if (!(error instanceof ModelError) || done.length === 0) throw error;
-        throw new ModelError(error.kind, error.message, { ...error.details, billed: billOf(done, price) });
+        failWith(attempt.bill(costOf), error, { signal, onAbort });
       }
-      return { vector: meanDirection(done), ...billOf(done, price) };
+      return { vector: meanDirection(done), usage: totalUsage(attempt.charges), cost: costOf(attempt.charges, null) };
     },
   };
 }
 
-function ask(provider: Provider, model: string, input: string, signal: AbortSignal): Promise<Piece> {
-  const attempt = new Attempt(provider, { signal, onDelta() {} });
-  return attempt.run(async () => {
-    const client = new OpenAIClient(provider, attempt);
-    // The SDK would ask for base64, which not every server sends.
-    const response = await client.embeddings.create({ model, input, encoding_format: 'float' }).asResponse();
-    const body = parseJson(await response.text());
-    const answer = answerSchema.safeParse(body).data;
-    if (!answer) {
-      if (z.object({ error: z.union([z.string(), z.object({})]) }).safeParse(body).success) {
-        throw serviceFault(provider, body);
-      }
-      throw new ModelError(
-        'request',
-        `${provider.name} sent no embedding. Check the model and ${provider.urlVariable}.`,
-      );
+async function ask(
+  provider: Provider,
+  model: string,
+  input: string,
+  price: number | null,
+  attempt: Attempt,
+): Promise<number[]> {
+  const client = new OpenAI(sdkOptions(provider, attempt));
+  // The SDK would ask for base64, which not every server sends.
+  const response = await client.embeddings.create({ model, input, encoding_format: 'float' }).asResponse();
+  const body = parseJson(await response.text());
+  const answer = answerSchema.safeParse(body).data;
+  if (!answer) {
+    if (z.object({ error: z.union([z.string(), z.object({})]) }).safeParse(body).success) {
+      throw serviceFault(provider, body);
     }
-    return {
-      vector: answer.data[0].embedding,
-      weight: Buffer.byteLength(input),
-      usage: usageOf({ input: answer.usage?.prompt_tokens, output: 0 }),
-      billed: provider.reportsCost ? answer.usage?.cost : undefined,
-    };
-  });
+    throw new ModelError('request', `${provider.name} sent no embedding. Check the model and ${provider.urlVariable}.`);
+  }
+  const usage = usageOf({ input: answer.usage?.prompt_tokens, output: 0 });
+  const stated = provider.dialect.billedIn === 'cost' ? answer.usage?.cost : undefined;
+  // Gemini reports no usage, but an embedding's cost follows from its text alone.
+  const estimate =
+    usage || !price ? null : costAt(price, [{ usage: { input: tokensIn(Buffer.byteLength(input)), output: 0 } }]);
+  attempt.charge({ usage, billed: stated ?? estimate ?? undefined });
+  return answer.data[0].embedding;
 }
 
 function isTooLong(error: unknown): boolean {
   return error instanceof ModelError && (error.kind === 'context' || TOO_LONG.test(error.message));
 }
 
-function billOf(charges: readonly Charge[], price: number | null): Omit<Embedding, 'vector'> {
-  const costs = charges.map(({ usage, billed }) => {
-    if (billed !== undefined || price === 0) return billed ?? 0;
-    return usage && price !== null ? (usage.input * price) / 1e6 : null;
-  });
-  const isKnown = costs.every((cost) => cost !== null);
-  return { usage: totalUsage(charges), cost: isKnown ? costs.reduce((sum, cost) => sum + cost, 0) : null };
+function costAt(price: number | null, charges: readonly Charge[]): number | null {
+  if (price === 0) return 0;
+  const costs = charges.map(
+    ({ usage, billed }) => billed ?? (usage && price !== null ? (usage.input * price) / 1e6 : null),
+  );
+  return costs.every((cost) => cost !== null) ? costs.reduce((sum, cost) => sum + cost, 0) : null;
 }

@@ -1,9 +1,12 @@
 // Requests to Hugging Face, or to the mirror in HF_ENDPOINT.
-import { isRecord } from '../../session/messages.js';
-import { InputError, messageOf } from '../../text/input-error.js';
+import { InputError } from '../../text/input-error.js';
+import { read, redirectionOf } from '../environment.js';
+import { networkReasonOf } from '../faults.js';
 import type { Environment } from '../model.js';
-import { quote } from '../quote.js';
+import { proxyFor, proxyProblemOf } from '../proxies.js';
 import { DEFAULT_LOCAL_MODEL, hubNameOf } from './names.js';
+
+const OWN_ENDPOINT = 'https://huggingface.co';
 
 /** The hub did not refuse, so another try may pass. */
 export class HubOutage extends InputError {}
@@ -12,35 +15,46 @@ export class Hub {
   readonly host: string;
   readonly #endpoint: string;
   readonly #token: string | undefined;
+  readonly #env: Environment;
 
   constructor(
     private readonly repository: string,
     env: Environment,
   ) {
-    this.#endpoint = (env.HF_ENDPOINT?.trim() || 'https://huggingface.co').replace(/\/+$/, '');
+    this.#endpoint = (read(env, 'HF_ENDPOINT') ?? OWN_ENDPOINT).replace(/\/+$/, '');
     if (!/^https?:\/\/[^\s?#@]+$/i.test(this.#endpoint) || !URL.canParse(this.#endpoint)) {
       throw new InputError('HF_ENDPOINT must be a URL such as https://huggingface.co, with no password or query.');
     }
     this.host = new URL(this.#endpoint).host;
-    this.#token = env.HF_TOKEN?.trim() || undefined;
+    this.#token = read(env, 'HF_TOKEN');
+    this.#env = env;
+
+    const proxy = proxyFor(this.#endpoint, env);
+    const mirror = new URL(this.#endpoint).origin === OWN_ENDPOINT ? undefined : 'HF_ENDPOINT';
+    const problem = redirectionOf(env, ['HF_TOKEN'], [mirror, proxy?.variable]) ?? proxyProblemOf(proxy);
+    if (problem) throw new InputError(problem);
   }
 
   /** Files are redirected to a storage host. `fetch` drops the token when the origin changes. */
   async get(path: string, signal: AbortSignal, headers: Record<string, string> = {}): Promise<Response> {
-    const response = await fetch(`${this.#endpoint}/${path}`, {
-      headers: { 'user-agent': 'untasked', ...headers, ...(this.#token && { authorization: `Bearer ${this.#token}` }) },
-      signal,
-    }).catch((error: unknown) => {
-      throw new HubOutage(`${this.host} cannot be reached (${this.reasonOf(error)}).`);
-    });
+    const { fetchFollowing } = await import('../network.js');
+    const all = {
+      'user-agent': 'untasked',
+      ...headers,
+      ...(this.#token && { authorization: `Bearer ${this.#token}` }),
+    };
+    const response = await fetchFollowing(`${this.#endpoint}/${path}`, { headers: all, signal }, this.#env).catch(
+      (error: unknown) => {
+        throw new HubOutage(`${this.host} cannot be reached (${this.reasonOf(error)}).`);
+      },
+    );
     if (response.ok) return response;
     await response.body?.cancel();
     throw this.#refusalOf(response.status);
   }
 
   reasonOf(error: unknown): string {
-    const cause = error instanceof Error && error.cause ? error.cause : error;
-    return quote(isRecord(cause) && typeof cause.code === 'string' ? cause.code : messageOf(cause), this.#token);
+    return networkReasonOf(error, this.#token);
   }
 
   #refusalOf(status: number): InputError {

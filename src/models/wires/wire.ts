@@ -13,9 +13,14 @@ export interface Target {
 
 export type Stop = Pick<Completion, 'stop' | 'stopDetail'>;
 
+/** The stop reasons for a full context: Claude's and GLM's, Mistral's, LM Studio's, and those that gateways coin. */
+export const FULL_CONTEXT_STOP = /model_length|context_?(window|length|size|limit|overflow|full)/i;
+
 export interface WireReply extends Stop, Pick<Completion, 'text' | 'reasoning' | 'calls' | 'hostedCalls'> {
   /** What the wire needs to send this turn back to the same model. It returns as a turn's `own`. */
   own: unknown;
+  /** The stream ended between the finished reply and its final event. */
+  endedEarly?: boolean;
 }
 
 /** Asks once. Deltas, usage and the serving model go to the attempt as they arrive, so that a failure keeps them. */

@@ -25,6 +25,8 @@ export interface StandIn {
   requests: StandInRequest[];
   /** Why each of the others was answered with a 400. An error thrown by `respond` lands here too. */
   refusals: string[];
+  /** How many connections it has accepted. */
+  connections(): number;
   close(): Promise<void>;
 }
 
@@ -64,6 +66,8 @@ export async function startStandIn({ respond }: { respond: Respond }): Promise<S
   }
 
   const server = createServer({ noDelay: true, keepAliveTimeout: 0 }, serve).listen(0, '127.0.0.1');
+  let connections = 0;
+  server.on('connection', () => connections++);
   await once(server, 'listening');
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   return {
@@ -71,6 +75,7 @@ export async function startStandIn({ respond }: { respond: Respond }): Promise<S
     env: Object.fromEntries(PROVIDERS.flatMap((provider) => variablesOf(provider, url))),
     requests,
     refusals,
+    connections: () => connections,
     close: () =>
       new Promise((resolve) => {
         server.close(() => resolve());

@@ -2,7 +2,7 @@ import type { ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errorReply } from './errors.js';
 import { demand } from './rules.js';
-import type { HostedUse, Script, StandInReply, StandInRequest, StreamFault, WireServer } from './types.js';
+import type { Ending, HostedUse, Script, StandInReply, StandInRequest, StreamFault, WireServer } from './types.js';
 
 const STREAM_HEADERS = { 'content-type': 'text/event-stream' };
 const TOKENS_PER_MESSAGE = 4;
@@ -13,9 +13,15 @@ const ONE_PIXEL = {
 
 export function sendRaw(
   response: ServerResponse,
-  { body, status = 200, headers }: NonNullable<StandInReply['raw']>,
+  { body, status = 200, headers, by = 'early-eof' }: NonNullable<StandInReply['raw']>,
 ): void {
-  response.writeHead(status, { ...STREAM_HEADERS, ...headers }).end(body);
+  end(response.writeHead(status, { ...STREAM_HEADERS, ...headers }), body, by);
+}
+
+function end(response: ServerResponse, rest: string | Uint8Array, by: Ending): void {
+  if (by === 'early-eof') return void response.end(rest);
+  response.flushHeaders();
+  response.write(rest, () => by === 'reset' && response.destroy());
 }
 
 export async function play(
@@ -24,8 +30,9 @@ export async function play(
   wire: WireServer,
   response: ServerResponse,
 ): Promise<void> {
-  const { fault, raw, tokensPerSecond } = reply;
+  const { fault, raw, closes, tokensPerSecond } = reply;
   if (raw) return sendRaw(response, raw);
+  if (fault === 'reset-before-headers') return void response.destroy();
   if (fault && !isStreamFault(fault)) {
     return sendRaw(
       response,
@@ -39,10 +46,9 @@ export async function play(
   if (tokensPerSecond) await writePaced(sent, tokensPerSecond, response);
   const rest = tokensPerSecond ? '' : sent.join('');
 
-  if (fault === 'stall') response.write(rest);
-  else if (fault === 'reset') response.write(`${rest}:\n\n`, () => response.destroy());
-  else if (fault === 'early-eof') response.end(rest);
-  else response.end(rest + (fault ? wire.errorFrame : ending.join('')));
+  if (fault === 'error-after-200') response.end(rest + wire.errorFrame);
+  else if (fault) end(response, rest, fault);
+  else end(response, rest + ending.slice(0, closes?.after).join(''), closes?.by ?? 'early-eof');
 }
 
 function isStreamFault(fault: unknown): fault is StreamFault {

@@ -29,11 +29,12 @@ export interface StandInRequest {
 }
 
 /** These come after HTTP 200, halfway through the reply. */
-export type StreamFault = 'error-after-200' | 'reset' | 'stall' | 'early-eof';
+export type StreamFault = 'error-after-200' | Ending;
+export type Ending = 'reset' | 'stall' | 'early-eof';
 export type NamedHttpFault = 'bad-key' | 'credit' | 'context' | 'unknown-model';
 /** `retryAfter` is in seconds, and may be a fraction. */
 export type StatusFault = { status: number; retryAfter?: number; message?: string };
-export type Fault = StreamFault | NamedHttpFault | StatusFault;
+export type Fault = StreamFault | NamedHttpFault | StatusFault | 'reset-before-headers';
 
 /** A call that the service runs itself, before the text. The request must offer its tool. */
 export interface HostedUse {
@@ -62,8 +63,10 @@ export interface StandInReply {
   /** Streams a word at a time at this pace, rather than all at once. */
   tokensPerSecond?: number;
   fault?: Fault;
+  /** Only so many of the closing frames are sent, and then the stream ends in this way. */
+  closes?: { after: number; by: Ending };
   /** Sent as it is, in place of all the above. */
-  raw?: { body: string | Uint8Array; status?: number; headers?: Record<string, string> };
+  raw?: { body: string | Uint8Array; status?: number; headers?: Record<string, string>; by?: Ending };
 }
 
 /** A reply with every default filled in. */

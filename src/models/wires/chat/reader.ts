@@ -2,8 +2,10 @@ import type { Attempt } from '../../attempt.js';
 import { serviceFault } from '../../faults.js';
 import { isBlank } from '../../history.js';
 import type { Provider } from '../../providers.js';
+import { isReported } from '../../usage.js';
+import type { EventReader } from '../events.js';
 import { sourcesIn } from '../sources.js';
-import type { Stop, WireReply } from '../wire.js';
+import { FULL_CONTEXT_STOP, type Stop, type WireReply } from '../wire.js';
 import { CallAssembler } from './calls.js';
 import { type Change, chargeOf, chunkSchema, type Detail, searchesIn } from './chunk.js';
 import type { Own } from './own.js';
@@ -16,7 +18,7 @@ const REFUSED = /content_filter|refusal|safety|prohibited_content/i;
 const FAILED = /error|abort|insufficient_system_resource/i;
 
 /** Folds the chunks of one Chat Completions stream into a reply. */
-export class ChunkReader {
+export class ChunkReader implements EventReader {
   /** The host behind a router. */
   route: string | undefined;
   readonly #calls: CallAssembler;
@@ -41,25 +43,30 @@ export class ChunkReader {
     return this.#finishReasons.length > 0;
   }
 
-  read(raw: unknown): void {
-    const chunk = chunkSchema.parse(raw);
+  read({ data }: { data: string }): boolean {
+    if (data.startsWith('[DONE]')) return true;
+    const chunk = chunkSchema.parse(JSON.parse(data));
     const choice = chunk.choices?.[0];
     this.attempt.servedBy = chunk.model || this.attempt.servedBy;
     this.route = chunk.provider ?? this.route;
     const charge = chunk.usage && chargeOf(chunk.usage, this.provider.dialect);
     const cited = choice?.delta?.annotations?.map((annotation) => annotation.url_citation);
     this.#evidence?.add(cited ? sourcesIn(cited) : [], chunk.usage && searchesIn(chunk.usage));
-    // A search's fee depends on the engine that OpenRouter chose, so only its bill can tell.
-    if (charge?.usage || charge?.billed !== undefined)
-      this.attempt.charge({ ...charge, fees: this.#evidence?.searches ? null : 0 });
-
     const error = chunk.error || choice?.error;
+    if (charge && isReported(charge)) {
+      // Some servers count in every chunk.
+      const isInterim = Boolean(choice) && !(error || choice?.finish_reason || this.isFinished);
+      // A search's fee depends on the engine that OpenRouter chose, so only its bill can tell.
+      this.attempt.charge({ ...charge, fees: this.#evidence?.searches ? null : 0, isInterim });
+    }
+
     if (error) throw serviceFault(this.provider, error);
     if (choice?.delta) this.#apply(choice.delta);
     if (choice?.finish_reason) this.#finish(choice.finish_reason, choice.native_finish_reason);
+    return false;
   }
 
-  reply(): WireReply & { own: Own } {
+  reply(isDone: boolean): WireReply & { own: Own } {
     if (!this.isFinished) throw this.attempt.unfinished();
     this.#content.flush();
     const { raw, foundTags } = this.#content;
@@ -81,6 +88,7 @@ export class ChunkReader {
         ...(calls.some((call) => call.extra) && { callExtras: calls.map((call) => call.extra ?? null) }),
       },
       ...this.#stop(),
+      endedEarly: !isDone,
     };
   }
 
@@ -119,13 +127,13 @@ export class ChunkReader {
     }
   }
 
-  #finish(reason: string, upstreamReason: string | undefined): void {
+  #finish(reason: string, upstreamReason = ''): void {
     if (FAILED.test(reason)) throw serviceFault(this.provider, `the reply ended with "${reason}"`);
     this.#finishReasons = [...new Set([...this.#finishReasons, reason])];
     // OpenRouter can report "tool_calls" for a reply that its upstream cut off.
-    const isHidden =
-      upstreamReason && NATURAL_END.test(reason) && (CAPPED.test(upstreamReason) || REFUSED.test(upstreamReason));
+    const isHidden = NATURAL_END.test(reason) && (CAPPED.test(upstreamReason) || REFUSED.test(upstreamReason));
     if (isHidden) this.#finishReasons.push(upstreamReason);
+    if (FULL_CONTEXT_STOP.test(upstreamReason)) this.#finishReasons.unshift(upstreamReason);
   }
 
   /** The worst of the reasons given counts, and one that is not known is not taken for a natural end. */

@@ -3,6 +3,8 @@ import type { ContentBlockParam } from '@anthropic-ai/sdk/resources/messages';
 import type { Attempt } from '../../attempt.js';
 import { claudeTraits } from '../../families.js';
 import type { Prompt } from '../../prompt.js';
+import type { Provider } from '../../providers.js';
+import { readEvents } from '../events.js';
 import { type Stop, sdkOptions, type Target, type WireReply } from '../wire.js';
 import { isReadable, type Own } from './blocks.js';
 import { conversationOf } from './conversation.js';
@@ -23,10 +25,10 @@ export async function ask(prompt: Prompt, target: Target, attempt: Attempt): Pro
   const conversation = conversationOf(prompt, claudeTraits(target.model)?.bindsThinking ?? false);
   const request = requestOf(prompt, conversation, target);
 
-  let last = await stream(client, request, attempt);
+  let last = await stream(client, request, target.provider, attempt);
   const parts = [last];
   while (last.stopReason === 'pause_turn' && parts.length < MAX_REQUESTS) {
-    last = await stream(client, continuationOf(request, parts), attempt);
+    last = await stream(client, continuationOf(request, parts), target.provider, attempt);
     parts.push(last);
   }
 
@@ -57,17 +59,20 @@ export async function ask(prompt: Prompt, target: Target, attempt: Attempt): Pro
     ],
     own,
     ...stop,
+    endedEarly: last.endedEarly,
   };
 }
 
-async function stream(client: Anthropic, body: MessagesRequest, attempt: Attempt): Promise<StreamedMessage> {
-  const reader = new MessageReader(attempt);
+async function stream(
+  client: Anthropic,
+  body: MessagesRequest,
+  provider: Provider,
+  attempt: Attempt,
+): Promise<StreamedMessage> {
+  const reader = new MessageReader(provider, attempt);
   // `messages.create` sends the same, but warns about older models on the console whatever the log level.
-  for await (const event of await client.post<AsyncIterable<unknown>>('/v1/messages', { body, stream: true })) {
-    const message = reader.read(event);
-    if (message) return message;
-  }
-  throw attempt.unfinished();
+  const response = await client.post('/v1/messages', { body, stream: true }).asResponse();
+  return reader.message(await readEvents(response, reader));
 }
 
 /** A paused turn goes on when it is sent back as the last message. */

@@ -1,8 +1,11 @@
 import * as z from 'zod';
 import { parseArguments, type ToolCall } from '../../../session/messages.js';
 import type { Attempt } from '../../attempt.js';
-import { lenient, maybeCount, maybeText } from '../../lenient.js';
+import { serviceFault } from '../../faults.js';
+import { lenient, maybeCount, maybeText, parseJson } from '../../lenient.js';
+import type { Provider } from '../../providers.js';
 import { usageOf } from '../../usage.js';
+import type { EventReader } from '../events.js';
 import { SEARCH_FEE } from '../fees.js';
 import { type Block, blockSchema, isCall, isHostedCall } from './blocks.js';
 
@@ -45,6 +48,7 @@ export interface StreamedMessage {
   /** The category and explanation of a refusal. */
   stopNotes: string[];
   container: string | undefined;
+  endedEarly: boolean;
 }
 
 /** `json` is a call's input as the model wrote it: the SDK's own accumulator would pass off a cut-off one as whole. */
@@ -54,24 +58,34 @@ interface Draft {
 }
 
 /** Folds the events of one Messages stream into a message. */
-export class MessageReader {
+export class MessageReader implements EventReader {
   readonly #drafts = new Map<number, Draft>();
   #counts: Counts = {};
   #hasFinalCount = false;
   #ending: Change | undefined;
 
-  constructor(private readonly attempt: Attempt) {}
+  constructor(
+    private readonly provider: Provider,
+    private readonly attempt: Attempt,
+  ) {}
 
-  /** Gives the message at the final event. */
-  read(raw: unknown): StreamedMessage | undefined {
-    const { type, index = 0, message, content_block, delta, usage } = eventSchema.parse(raw);
+  /** A paused turn has more to come, and what this part of it used must be known first. */
+  get isFinished(): boolean {
+    return this.#ending !== undefined && (this.#ending.stop_reason !== 'pause_turn' || this.#hasFinalCount);
+  }
+
+  read({ event, data }: { event: string | null; data: string }): boolean {
+    if (event === 'ping') return false;
+    if (event === 'error') throw serviceFault(this.provider, parseJson(data) ?? data);
+    const { type, index = 0, message, content_block, delta, usage } = eventSchema.parse(JSON.parse(data));
+    if (type === 'error') throw serviceFault(this.provider, JSON.parse(data));
     this.attempt.servedBy = message?.model || this.attempt.servedBy;
     this.#hasFinalCount ||= usage?.output_tokens !== undefined;
     this.#count(usage ?? message?.usage);
     if (type === 'content_block_start' && content_block) this.#start(index, content_block);
     if (type === 'content_block_delta' && delta) this.#extend(index, delta);
     if (type === 'message_delta' && delta?.stop_reason) this.#ending = delta;
-    return type === 'message_stop' ? this.#message() : undefined;
+    return type === 'message_stop';
   }
 
   /** Counts are cumulative, and a later event may leave some out. */
@@ -91,7 +105,7 @@ export class MessageReader {
       cacheRead,
       cacheWrite,
     });
-    this.attempt.charge({ usage, fees: this.#searches() * SEARCH_FEE, lacksOutput: !this.#hasFinalCount });
+    this.attempt.charge({ usage, fees: this.#searches() * SEARCH_FEE, isInterim: !this.#hasFinalCount });
   }
 
   /** A search that failed is not billed, and has no list of results. */
@@ -122,10 +136,10 @@ export class MessageReader {
     this.attempt.emit('call-arguments', partial_json);
   }
 
-  #message(): StreamedMessage {
-    if (!this.#ending?.stop_reason) throw this.attempt.unfinished();
+  message(isDone: boolean): StreamedMessage {
+    if (!this.#ending?.stop_reason || !(isDone || this.isFinished)) throw this.attempt.unfinished();
     // The opening event's count of output is a placeholder.
-    if (!this.#hasFinalCount) this.attempt.charge({ usage: null });
+    if (isDone && !this.#hasFinalCount) this.attempt.charge({ usage: null });
     const { stop_reason, stop_details, container } = this.#ending;
     const drafts = [...this.#drafts.values()];
     return {
@@ -135,6 +149,7 @@ export class MessageReader {
       stopReason: stop_reason,
       stopNotes: [stop_details?.category, stop_details?.explanation].flatMap((note) => note || []),
       container: container?.id,
+      endedEarly: !isDone,
     };
   }
 }

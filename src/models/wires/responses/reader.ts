@@ -5,6 +5,7 @@ import { serviceFault } from '../../faults.js';
 import { lenient, maybeCount, maybeText } from '../../lenient.js';
 import type { Provider } from '../../providers.js';
 import { usageOf } from '../../usage.js';
+import type { EventReader } from '../events.js';
 import type { Stop, WireReply } from '../wire.js';
 import { hostedArgumentsOf, hostedCallsOf, hostedNameOf, withoutResults } from './hosted.js';
 import { type Item, isCall, isHostedCall, itemSchema, textOf } from './items.js';
@@ -28,7 +29,8 @@ const responseSchema = toolUsageSchema.extend({
 type ResponseState = z.infer<typeof responseSchema>;
 
 const eventSchema = z.object({
-  type: z.string(),
+  type: maybeText,
+  error: lenient(z.unknown()),
   output_index: maybeCount,
   delta: maybeText,
   item: itemSchema.optional(),
@@ -38,20 +40,31 @@ const eventSchema = z.object({
 const PARAGRAPH = '\n\n';
 
 /** Folds the events of one Responses stream into a reply. */
-export class ResponseReader {
+export class ResponseReader implements EventReader {
   readonly #items = new Map<number, Item>();
   readonly #finished = new Set<number>();
   #refused = false;
+  #ending: { response: ResponseState | undefined; isComplete: boolean } | undefined;
 
   constructor(
     private readonly provider: Provider,
     private readonly attempt: Attempt,
+    private readonly mayCall: boolean,
   ) {}
 
-  /** Gives the reply at the final event. */
-  read(raw: unknown): WireReply | undefined {
-    const { type, output_index: index = 0, delta, item, response } = eventSchema.parse(raw);
+  /** Only the final event says that no more items follow, unless the last one is known to be the answer. */
+  get isFinished(): boolean {
+    const last = [...this.#items.values()].at(-1);
+    const isAnswer = last?.type === 'message' && (last.phase ? last.phase === 'final_answer' : !this.mayCall);
+    return isAnswer && last.status !== 'incomplete' && this.#finished.size === this.#items.size;
+  }
+
+  read({ data }: { data: string }): boolean {
+    if (data.startsWith('[DONE]')) return true;
+    const raw: unknown = JSON.parse(data);
+    const { type, error, output_index: index = 0, delta, item, response } = eventSchema.parse(raw);
     if (response) this.#note(response);
+    if (error) throw serviceFault(this.provider, error);
     switch (type) {
       case 'response.refusal.delta':
         this.#refused = true;
@@ -82,9 +95,9 @@ export class ResponseReader {
         throw serviceFault(this.provider, response?.error ?? 'the response failed');
       case 'response.completed':
       case 'response.incomplete':
-        return this.#reply(response, type === 'response.completed' && response?.status !== 'incomplete');
+        this.#ending = { response, isComplete: type === 'response.completed' && response?.status !== 'incomplete' };
     }
-    return undefined;
+    return this.#ending !== undefined;
   }
 
   #note(response: ResponseState): void {
@@ -123,7 +136,9 @@ export class ResponseReader {
     this.attempt.emit('call-arguments', piece);
   }
 
-  #reply(response: ResponseState | undefined, isComplete: boolean): WireReply {
+  reply(): WireReply {
+    if (!this.#ending && !this.isFinished) throw this.attempt.unfinished();
+    const { response, isComplete = true } = this.#ending ?? {};
     response?.output?.forEach((item, index) => {
       if (!this.#finished.has(index)) this.#finish(index, item);
     });
@@ -144,6 +159,7 @@ export class ResponseReader {
       // Items that lack some of the text would send back less than the model said.
       own: finalText === text ? items.map(withoutResults) : undefined,
       ...this.#stop(isComplete, response?.incomplete_details?.reason),
+      endedEarly: !this.#ending,
     };
   }
 
