@@ -61,6 +61,11 @@ export function interval(ci: Interval | null, digits: number, otherwise = UNDEFI
   return { text, value: null, parts: { low: ci?.[0] ?? null, high: ci?.[1] ?? null } };
 }
 
+export function percentInterval(ci: Interval | null, otherwise = UNDEFINED): Figure {
+  const text = ci ? `[${ci.map((end) => `${fixed(end * 100, 0)}%`).join(', ')}]` : otherwise;
+  return { ...interval(ci, 0), text };
+}
+
 export function intervalOf({ ci, values }: Estimate, digits: number): Figure {
   return interval(ci, digits, values.length > 1 && !varies(values) ? 'no variation' : UNDEFINED);
 }

@@ -10,8 +10,18 @@ export function characters(texts: readonly string[]): number {
   return count;
 }
 
-export function counted(key: string, label: string, count: (cycle: Cycle) => number): Metric {
-  return { key, label, kind: 'count', perCycle: (session) => finished(session).map(count) };
+export function counted(
+  key: string,
+  label: string,
+  count: (cycle: Cycle) => number,
+  isFree?: Metric['isFree'],
+): Metric {
+  return { key, label, kind: 'count', perCycle: (session) => finished(session).map(count), isFree };
+}
+
+/** For a metric that needs some such tool. An import may not say which tools there were. */
+export function offers(isWanted: (tool: string) => boolean): Metric['isFree'] {
+  return ({ tools, imported }) => imported?.lacks.includes('tools') || tools.some(({ name }) => isWanted(name));
 }
 
 export const responseCharacters = counted('responseCharacters', 'response characters', (cycle) =>

@@ -1,7 +1,7 @@
 // All that an experiment is. The loop, the store and the screens know a protocol only through this.
 import type { Procedure } from '../agent/agent.js';
 import type { Finding } from '../document/blocks.js';
-import type { Settings, Setup, Wording } from '../session/events.js';
+import type { Header, Settings, Setup, Wording } from '../session/events.js';
 import type { ToolDefinition } from '../session/messages.js';
 import type { Cycle, Session } from '../session/session.js';
 import type { Random } from '../stats/random.js';
@@ -12,6 +12,8 @@ export interface Metric {
   label: string;
   kind: 'count' | 'level';
   perCycle(session: Session): number[];
+  /** Whether a session's design leaves this up to the agent. Conditions that differ in that are not tested on it. */
+  isFree?(header: Header): boolean;
 }
 
 /** One line that Live and Read plot for a session. */

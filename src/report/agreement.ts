@@ -2,10 +2,10 @@
 
 import { type Cell, type Figure, sentences, type Table } from '../document/blocks.js';
 import { count, decimal, interval } from '../document/figures.js';
-import { type Agreement, drawsRaters } from '../stats/agreement.js';
+import type { Agreement } from '../stats/agreement.js';
 import { type Coefficient, FEWEST_TO_RESAMPLE, MOST_TO_RESAMPLE } from '../stats/bootstrap.js';
-import { ICC_FORMS, type IccForm } from '../stats/icc.js';
-import { type Interval, varies } from '../stats/summary.js';
+import { drawsRaters, ICC_FORMS, type IccForm, MOST_SUBJECTS_PER_RATER } from '../stats/icc.js';
+import type { Interval } from '../stats/summary.js';
 import { plural } from '../text/format.js';
 
 interface Figures<Value> {
@@ -50,15 +50,12 @@ export function agreementJson(agreement?: Agreement): AgreementJson {
 export function coefficientCells({ value, ci, n }: Coefficient): [Figure, Figure] {
   const tooMany = n > MOST_TO_RESAMPLE ? `n > ${MOST_TO_RESAMPLE}` : undefined;
   const badSize = n < FEWEST_TO_RESAMPLE ? `n < ${FEWEST_TO_RESAMPLE}` : tooMany;
-  const isPerfect = value !== null && !varies([value, 1]);
-  return [
-    decimal(value, 3),
-    interval(ci, 3, value === null ? undefined : (badSize ?? (isPerfect ? 'no variation' : undefined))),
-  ];
+  return [decimal(value, 3), interval(ci, 3, value === null ? undefined : badSize)];
 }
 
 export function agreementTable(title: string, agreement: Agreement, { subject, rater, raterNames }: Parties): Table {
-  const { level, subjects, dropped, raters, silent, fleissKappa, cohenKappa, krippendorffAlpha, icc } = agreement;
+  const { level, subjects, dropped, raters, silent, fleissKappa, cohenKappa, krippendorffAlpha, heapedAt, icc } =
+    agreement;
   const isScale = level !== 'nominal';
   const row = (name: string, coefficient: Coefficient, ...more: Cell[]): Cell[] => [
     name,
@@ -66,13 +63,15 @@ export function agreementTable(title: string, agreement: Agreement, { subject, r
     ...more,
     count(coefficient.n),
   ];
+  const hasFewRaters = subjects - dropped > MOST_SUBJECTS_PER_RATER * (raters - 1);
   const alpha = `Krippendorff's alpha, ${level}`;
   const rows = isScale
     ? [
         row(alpha, krippendorffAlpha, ''),
         ...icc.map(({ form, coefficient, normalCi }) => {
-          const cells = row(`ICC(${form})`, coefficient, interval(normalCi, 3));
-          return drawsRaters(form) ? cells.with(2, interval(null, 3, '–')) : cells;
+          const isWithheld = heapedAt !== null || (drawsRaters(form) && hasFewRaters);
+          const cells = row(`ICC(${form})`, coefficient, interval(normalCi, 3, isWithheld ? '–' : undefined));
+          return drawsRaters(form) ? cells.with(2, interval(coefficient.ci, 3, heapedAt ? '–' : undefined)) : cells;
         }),
       ]
     : [
@@ -84,7 +83,7 @@ export function agreementTable(title: string, agreement: Agreement, { subject, r
   return {
     kind: 'table',
     title,
-    columns: ['statistic', 'value', 'bootstrap 95% CI', ...(isScale ? ['F 95% CI'] : []), 'n'],
+    columns: ['statistic', 'value', '95% CI', ...(isScale ? ['F 95% CI'] : []), 'n'],
     rows,
     note: sentences(
       `${plural(subjects, subject)}, ${plural(raters, rater)}.`,
@@ -92,7 +91,13 @@ export function agreementTable(title: string, agreement: Agreement, { subject, r
         `${plural(dropped, subject)} that not every ${rater} rated ${dropped === 1 ? 'is' : 'are'} dropped from ${isScale ? 'the ICCs' : 'kappa'}; alpha uses all with two ratings.`,
       silent.length > 0 && `Left out for giving no rating: ${silent.map((index) => raterNames[index]).join(', ')}.`,
       isScale &&
-        `ICC(2,·) asks for equal ratings, ICC(3,·) forgives a constant offset; k is the mean of all ${rater}s. ICC(2,·) has no bootstrap, which would hold the ${rater}s fixed.`,
+        `ICC(2,·) asks for equal ratings, ICC(3,·) forgives a constant offset; k is the mean of all ${rater}s.`,
+      'Intervals are from a Bayesian bootstrap.',
+      isScale &&
+        (heapedAt
+          ? `Half the ratings or more are at the ${heapedAt}, so the intervals that assume normal ratings are left out.`
+          : `Those of ICC(2,·), which takes the ${rater}s for a sample, and the F intervals assume normal ratings instead.`),
+      isScale && !heapedAt && hasFewRaters && `With so few ${rater}s, the F interval of ICC(2,·) would be too narrow.`,
       hasUndefined && `A figure is undefined without two ${rater}s, two ${subject}s and ratings that vary.`,
     ),
   };

@@ -2,6 +2,7 @@
 
 import { type Document, withoutEmpty } from '../document/blocks.js';
 import { answersRubric } from '../session/rubric.js';
+import type { Family } from '../stats/holm.js';
 import type { Study } from '../store/study.js';
 import { sortedNames, unique } from './collections.js';
 import { coursesOf, mainPanelOf } from './ratings/panel.js';
@@ -23,6 +24,7 @@ interface ReportJson extends OverviewJson {
   notice: string | null;
   ratings: Record<string, RubricJson>;
   contrasts: ContrastJson[];
+  contrastFamily: Family;
   activity: ActivityJson[];
   activityByCycle: CycleActivityJson[];
   endings: EndingsJson[];
@@ -92,7 +94,7 @@ export async function buildReport(
       ...overview.json,
       ...own.json,
       ratings: ratings.json,
-      contrasts: contrasts.json,
+      ...contrasts.json,
       activity: activity.json,
       activityByCycle: activityByCycle.json,
       endings: endings.json,

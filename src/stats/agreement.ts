@@ -1,9 +1,16 @@
 // Every agreement figure that suits a table of ratings.
 import { krippendorffAlpha, type MeasurementLevel } from './alpha.js';
-import { bootstrap, type Coefficient, NO_COEFFICIENT, type Statistic } from './bootstrap.js';
-import { ICC_FORMS, type IccForm, iccNormalIntervals, intraclassCorrelations } from './icc.js';
+import { bootstrap, type Coefficient, NO_COEFFICIENT, type Rows } from './bootstrap.js';
+import {
+  drawsRaters,
+  ICC_FORMS,
+  type IccForm,
+  iccDrawnIntervals,
+  iccNormalIntervals,
+  intraclassCorrelations,
+} from './icc.js';
 import { cohenKappa, fleissKappa } from './kappa.js';
-import { type Interval, isPresent } from './summary.js';
+import { type End, heapedEnd, type Interval, isPresent } from './summary.js';
 
 /** A row for each subject and a column for each rater; null is a missing rating. Classes are numbered. */
 export type RatingTable = readonly (readonly (number | null)[])[];
@@ -20,6 +27,8 @@ export interface Agreement {
   /** For exactly two raters. */
   cohenKappa: Coefficient;
   krippendorffAlpha: Coefficient;
+  /** Where half the ratings or more lie at this end of a scale, there are no intervals that assume normal ones. */
+  heapedAt: End | null;
   icc: { form: IccForm; coefficient: Coefficient; normalCi: Interval | null }[];
 }
 
@@ -39,32 +48,43 @@ export function completeCases(table: RatingTable): CompleteCases {
   return { raters, rows };
 }
 
-export function coefficientOf(statistic: Statistic): Coefficient {
-  return bootstrap(statistic)[0] ?? NO_COEFFICIENT;
+/** A subject needs two ratings to count. */
+export function alphaOf(table: RatingTable, level: MeasurementLevel, levels: readonly number[]): Coefficient {
+  const pairable = table.map((ratings) => ratings.filter(isPresent)).filter(({ length }) => length > 1);
+  return bootstrap((rows) => krippendorffAlpha(rows, level), pairable, levels)[0] ?? NO_COEFFICIENT;
 }
 
-/** These forms take the raters for a sample. Resampling subjects holds them fixed, and so is far too sure. */
-export const drawsRaters = (form: IccForm): boolean => form.startsWith('2');
+export function cohenKappaOf(pairs: Rows, levels: readonly number[]): Coefficient {
+  return bootstrap(cohenKappa, pairs, levels)[0] ?? NO_COEFFICIENT;
+}
 
-export function agreementOf(table: RatingTable, level: MeasurementLevel): Agreement {
+/** `levels` are all that a rater could have given. Without a rubric, they are those that some rater gave. */
+export function agreementOf(
+  table: RatingTable,
+  level: MeasurementLevel,
+  levels: readonly number[] = [...new Set(table.flat().filter(isPresent))],
+): Agreement {
   const { raters, rows } = completeCases(table);
   const complete = rows.map(({ ratings }) => ratings);
   const [classes, scale] = level === 'nominal' ? [complete, []] : [[], complete];
-  const pairs = raters.length === 2 ? classes.map(([a = 0, b = 0]) => [a, b] as const) : [];
-  const [correlations, normalCis] = [bootstrap(intraclassCorrelations(scale)), iccNormalIntervals(scale)];
+  const ascending = levels.toSorted((a, b) => a - b);
+  const heapedAt = scale.length > 0 ? heapedEnd(scale.flat(), [ascending[0] ?? 0, ascending.at(-1) ?? 0]) : null;
+  const correlations = bootstrap(intraclassCorrelations, scale, levels);
+  const [normalCis, drawnCis] = heapedAt ? [] : [iccNormalIntervals(scale), iccDrawnIntervals(scale)];
   return {
     level,
     subjects: table.length,
     dropped: table.length - complete.length,
     raters: raters.length,
     silent: [...(table[0] ?? []).keys()].filter((rater) => !raters.includes(rater)),
-    fleissKappa: coefficientOf(fleissKappa(classes)),
-    cohenKappa: coefficientOf(cohenKappa(pairs)),
-    krippendorffAlpha: coefficientOf(krippendorffAlpha(table, level)),
+    fleissKappa: bootstrap(fleissKappa, classes, levels)[0] ?? NO_COEFFICIENT,
+    cohenKappa: cohenKappaOf(raters.length === 2 ? classes : [], levels),
+    krippendorffAlpha: alphaOf(table, level, levels),
+    heapedAt,
     icc: ICC_FORMS.map((form, index) => {
       const coefficient = correlations[index] ?? NO_COEFFICIENT;
-      const ci = drawsRaters(form) ? null : coefficient.ci;
-      return { form, coefficient: { ...coefficient, ci }, normalCi: normalCis[index] ?? null };
+      const ci = drawsRaters(form) ? (drawnCis?.[index] ?? null) : coefficient.ci;
+      return { form, coefficient: { ...coefficient, ci }, normalCi: normalCis?.[index] ?? null };
     }),
   };
 }

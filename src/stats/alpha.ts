@@ -1,6 +1,5 @@
 // Krippendorff's alpha: one minus the observed over the expected disagreement.
-import type { Statistic, Weights } from './bootstrap.js';
-import { isPresent } from './summary.js';
+import type { Rows, Statistic, Weights } from './bootstrap.js';
 import { dot, Units } from './units.js';
 
 export const LEVELS = ['nominal', 'ordinal', 'interval'] as const;
@@ -40,9 +39,8 @@ function varianceRatio({ codes, starts }: Units, weights: Weights, totals: Float
   return within / size / (overall / (size - 1));
 }
 
-/** A subject needs two ratings to count; null is a missing one. */
-export function krippendorffAlpha(table: readonly (readonly (number | null)[])[], level: MeasurementLevel): Statistic {
-  const pairable = table.map((ratings) => ratings.filter(isPresent)).filter((ratings) => ratings.length > 1);
+/** Every subject has at least two ratings. */
+export function krippendorffAlpha(pairable: Rows, level: MeasurementLevel): Statistic {
   const units = new Units(pairable);
   const sizes = Float64Array.from(pairable, ({ length }) => length);
   const mismatches = sizes.map((size, subject) => size * (1 - (units.agreement[subject] ?? 0)));

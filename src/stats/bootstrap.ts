@@ -1,16 +1,19 @@
+// A Bayesian bootstrap over subjects. Plain resampling can never show a pair of ratings that the sample lacks, and so is
+// far too sure when a class is rare. Here every pair of levels also stands in as a pseudo-subject of small weight.
+import { gammaDraws } from './distributions.js';
 import { keptDraws } from './kept-draws.js';
 import type { Random } from './random.js';
-import { type Interval, isPresent, quantile, varies } from './summary.js';
+import { type Interval, intervalOfDraws, isPresent, tally } from './summary.js';
 
 export const RESAMPLES = 1000;
 export const FEWEST_TO_RESAMPLE = 10;
 /** Beyond this, resampling takes minutes for an interval of next to no width. */
 export const MOST_TO_RESAMPLE = 20_000;
-/** An interval from the resamples that happen to be defined would mislead if many were not. */
-const MOST_UNDEFINED = 0.05 * RESAMPLES;
+/** The pseudo-subjects weigh the same in all however many they are, so beyond this, evenly spaced levels stand for the rest. */
+const MOST_LEVELS = 21;
 
-/** How often each subject counts. */
-export type Weights = Uint16Array;
+/** How much each subject counts. */
+export type Weights = Float32Array;
 
 /** Figures over `n` subjects. */
 export interface Statistic {
@@ -18,9 +21,11 @@ export interface Statistic {
   at(weights: Weights): (number | null)[];
 }
 
+/** A row for each subject, with the ratings that it has. */
+export type Rows = readonly (readonly number[])[];
+
 export interface Coefficient {
   value: number | null;
-  /** The 95% percentile interval. */
   ci: Interval | null;
   n: number;
 }
@@ -28,39 +33,70 @@ export interface Coefficient {
 export const NO_COEFFICIENT: Coefficient = { value: null, ci: null, n: 0 };
 
 export function valuesOf({ n, at }: Statistic): (number | null)[] {
-  return at(new Uint16Array(n).fill(1));
+  return at(new Float32Array(n).fill(1));
 }
 
-function percentileInterval(resampled: readonly (number | null | undefined)[]): Interval | null {
-  const defined = resampled.filter(isPresent);
-  const [low, high] = [quantile(defined, 0.025), quantile(defined, 0.975)];
-  if (low === null || high === null || RESAMPLES - defined.length > MOST_UNDEFINED) return null;
-  // Raters who never differed in a sample give the same figure in every resample, which is no certainty.
-  return varies([low, high]) ? [low, high] : null;
+function thinned(levels: readonly number[]): number[] {
+  const ascending = levels.toSorted((a, b) => a - b);
+  const count = Math.min(MOST_LEVELS, ascending.length);
+  return Array.from(
+    { length: count },
+    (_, at) => ascending[Math.round((at * (ascending.length - 1)) / (count - 1))] ?? 0,
+  );
 }
 
-/** How often each subject is drawn, for one resample after another. */
-function drawWeights(n: number, random: Random): Uint16Array {
-  const weights = new Uint16Array(RESAMPLES * n);
-  for (let draw = 0; draw < weights.length; draw++) {
-    const place = draw - (draw % n) + random(n);
-    weights[place] = (weights[place] ?? 0) + 1;
+/** For one draw after another, the weights of `n` subjects and then of each ordered pair of levels. They sum to `n`. */
+function drawWeights(n: number, levels: number, agreeingInAll: number, random: Random): Weights {
+  const real = gammaDraws(random, 1);
+  const [agreeing, differing] = [
+    gammaDraws(random, agreeingInAll / levels),
+    gammaDraws(random, 0.5 / (levels * (levels - 1))),
+  ];
+  const size = n + levels ** 2;
+  const weights = new Float32Array(RESAMPLES * size);
+  for (let start = 0; start < weights.length; start += size) {
+    let total = 0;
+    for (let at = 0; at < size; at++) {
+      const weight = at < n ? real() : (at - n) % (levels + 1) === 0 ? agreeing() : differing();
+      weights[start + at] = weight;
+      total += weight;
+    }
+    for (let at = start; at < start + size; at++) weights[at] = ((weights[at] ?? 0) * n) / total;
   }
   return weights;
 }
 
-/** Resamples whole subjects. The seed depends only on their number, so the same data give the same interval. */
-export function bootstrap(statistic: Statistic): Coefficient[] {
-  const { n, at } = statistic;
-  const values = valuesOf(statistic);
+/**
+ * `levels` are all that a rater could have given. The figures come from the real subjects alone. The seed depends only
+ * on the numbers of subjects and levels, so the same data give the same interval.
+ */
+export function bootstrap(
+  statisticOf: (rows: Rows) => Statistic,
+  rows: Rows,
+  levels: readonly number[],
+): Coefficient[] {
+  const [n, values] = [rows.length, valuesOf(statisticOf(rows))];
   if (n < FEWEST_TO_RESAMPLE || n > MOST_TO_RESAMPLE || !values.some(isPresent))
     return values.map((value) => ({ value, ci: null, n }));
 
-  const weights = keptDraws(`bootstrap ${n}`, (random) => drawWeights(n, random));
-  const resamples = Array.from({ length: RESAMPLES }, (_, index) => at(weights.subarray(index * n, (index + 1) * n)));
-  return values.map((value, index) => ({
-    value,
-    ci: value === null ? null : percentileInterval(resamples.map((figures) => figures[index])),
-    n,
-  }));
+  const [used, raters] = [thinned(levels), Math.max(...rows.map(({ length }) => length))];
+  const pseudo = used.flatMap((a) =>
+    used.map((b) => Array.from({ length: raters }, (_, rater) => (rater < raters / 2 ? a : b))),
+  );
+  const { n: size, at } = statisticOf([...rows, ...pseudo]);
+  const intervalsWith = (agreeing: number): (Interval | null)[] => {
+    const purpose = `bootstrap ${n} ${used.length} ${agreeing}`;
+    const weights = keptDraws(purpose, (random) => drawWeights(n, used.length, agreeing, random));
+    const draws = Array.from({ length: RESAMPLES }, (_, draw) => at(weights.subarray(draw * size, (draw + 1) * size)));
+    const drawsOf = (index: number): (number | null)[] => draws.map((figures) => figures[index] ?? null);
+    return values.map((value, index) => (value === null ? null : intervalOfDraws(drawsOf(index), value)));
+  };
+  // Where one level has most of the ratings, pseudo-subjects that agree on the many others outweigh the real ones.
+  const ratings = rows.flat();
+  const isHeaped = used.length > 2 && [...tally(ratings).values()].some((count) => 3 * count >= 2 * ratings.length);
+  const [usual, doubting] = [intervalsWith(1), isHeaped ? intervalsWith(0) : []];
+  return values.map((value, index) => {
+    const ci = usual[index];
+    return { value, ci: ci ? [Math.min(ci[0], doubting[index]?.[0] ?? ci[0]), ci[1]] : null, n };
+  });
 }

@@ -1,56 +1,78 @@
-import tQuantile from '@stdlib/stats-base-dists-t-quantile';
-import { type Interval, isPresent, mean, sum, varies } from './summary.js';
+// One group's figure, with its 95% interval over sessions.
+import { criticalT } from './distributions.js';
+import { effectOf } from './effect.js';
+import { clamped, heapedEnd, type Interval, isPresent, sum } from './summary.js';
+
+/** Under this many sessions, the t interval is wide enough whatever the values' shape. */
+const FEWEST_TO_SKEW = 5;
 
 /** A mean over sessions. */
 export interface Estimate {
   mean: number | null;
-  /** The 95% t interval; null for fewer than two values, and for identical ones. */
+  /** Null for fewer than two values, and for identical ones. */
   ci: Interval | null;
   n: number;
   missing: number;
   values: number[];
 }
 
-export interface WeightedGroup {
-  weight: number;
-  values: readonly number[];
-}
-
-const critical = new Map<number, number>();
-
-/** The quantile is found by iteration, and a report asks for the same few again and again. */
-function criticalT(freedom: number): number {
-  const value = critical.get(freedom) ?? tQuantile(0.975, freedom);
-  if (Number.isInteger(freedom)) critical.set(freedom, value);
-  return value;
-}
-
-/** A weighted sum of the means of independent groups, with Welch's 95% interval. */
-export function combineMeans(groups: readonly WeightedGroup[]): Pick<Estimate, 'mean' | 'ci'> {
-  if (groups.length === 0 || groups.some(({ values }) => values.length === 0)) return { mean: null, ci: null };
-  const total = sum(groups.map(({ weight, values }) => weight * (mean(values) ?? 0)));
-  const hasSpread = groups.every(({ values }) => values.length > 1) && groups.some(({ values }) => varies(values));
-  if (!hasSpread) return { mean: total, ci: null };
-
-  const errors = groups.map(({ weight, values }) => {
-    const [centre, freedom] = [mean(values) ?? 0, values.length - 1];
-    const variance = sum(values.map((value) => (value - centre) ** 2)) / freedom;
-    return { squared: (weight ** 2 * variance) / values.length, freedom };
-  });
-  const squared = sum(errors.map((error) => error.squared));
-  const welch = 1 / sum(errors.map((error) => (error.squared / squared) ** 2 / error.freedom));
-  const freedom = errors.length === 1 ? Math.round(welch) : welch;
-  const reach = criticalT(freedom) * Math.sqrt(squared);
-  return { mean: total, ci: [total - reach, total + reach] };
-}
-
-/** A null is a missing value. */
+/** With a t interval. A null is a missing value. */
 export function estimateMean(observed: readonly (number | null)[]): Estimate {
   const values = observed.filter(isPresent);
-  return {
-    ...combineMeans([{ weight: 1, values }]),
-    n: values.length,
-    missing: observed.length - values.length,
-    values,
-  };
+  const { estimate, ci } = effectOf([{ weight: 1, values }]);
+  return { mean: estimate, ci, n: values.length, missing: observed.length - values.length, values };
+}
+
+/** Counts are skewed and never negative, so the t interval is taken on the logarithm of their mean. */
+export function estimateCount(observed: readonly (number | null)[]): Estimate {
+  const estimate = estimateMean(observed);
+  const { mean, ci } = estimate;
+  if (!mean || !ci) return estimate;
+  const factor = Math.exp((ci[1] - mean) / mean);
+  return { ...estimate, ci: [mean / factor, mean * factor] };
+}
+
+/** Where most values are `base` and the rest lie to one side of it, the t interval stops short on that side. */
+function stretchedFrom(base: number, estimate: Estimate, [least, most]: Interval): Estimate {
+  const { mean, ci, values } = estimate;
+  if (mean === null || !ci || values.length < FEWEST_TO_SKEW) return estimate;
+  const distance = estimateCount(values.map((value) => Math.abs(value - base))).ci?.[1] ?? 0;
+  return mean > base
+    ? { ...estimate, ci: [ci[0], Math.max(ci[1], Math.min(most, base + distance))] }
+    : { ...estimate, ci: [Math.min(ci[0], Math.max(least, base - distance)), ci[1]] };
+}
+
+/** For ratings, which may be heaped at an end of their scale. */
+export function estimateOnScale(observed: readonly (number | null)[], scale: Interval): Estimate {
+  const estimate = estimateMean(observed);
+  const end = heapedEnd(estimate.values, scale);
+  return end ? stretchedFrom(scale[end === 'floor' ? 0 : 1], estimate, scale) : estimate;
+}
+
+/** For differences between ratings on one scale, which may be heaped at zero. */
+export function estimateShift(observed: readonly (number | null)[], [floor, ceiling]: Interval): Estimate {
+  const estimate = estimateMean(observed);
+  const { values } = estimate;
+  const isOneSided = values.every((value) => value >= 0) || values.every((value) => value <= 0);
+  const isHeaped = isOneSided && heapedEnd(values, [0, 0]) !== null;
+  return isHeaped ? stretchedFrom(0, estimate, [floor - ceiling, ceiling - floor]) : estimate;
+}
+
+/**
+ * For a share of verdicts. Those on one session tend to be right or wrong together, so this is Wilson's interval at
+ * the number of independent verdicts that they are worth.
+ */
+export function shareInterval(all: readonly { hits: number; of: number }[]): Interval | null {
+  const sessions = all.filter(({ of }) => of > 0);
+  const [count, verdicts] = [sessions.length, sum(sessions.map(({ of }) => of))];
+  if (count < 2) return null;
+  const share = sum(sessions.map(({ hits }) => hits)) / verdicts;
+  const squares = sum(sessions.map(({ hits, of }) => (hits - share * of) ** 2));
+  const spread = ((count / (count - 1)) * squares) / verdicts ** 2;
+  const n = squares < 1e-12 ? count : Math.min(verdicts, Math.max(count, (share * (1 - share)) / spread));
+  const q = criticalT(verdicts === count ? Infinity : count - 1);
+  const [centre, scale] = [share + q ** 2 / (2 * n), 1 + q ** 2 / n];
+  const reach = q * Math.sqrt((share * (1 - share)) / n + q ** 2 / (4 * n ** 2));
+  // Rounding must not leave a share of all or none outside its own interval.
+  return clamped([Math.min(share, (centre - reach) / scale), Math.max(share, (centre + reach) / scale)], [0, 1]);
 }

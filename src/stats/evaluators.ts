@@ -1,30 +1,85 @@
 // How evaluators differ on a scale. Only sessions that all of them rated are used, so all are judged on the same ones.
-import { combineMeans, type Estimate, estimateMean } from './estimate.js';
-import { mean, sum } from './summary.js';
+import { criticalT } from './distributions.js';
+import { effectOf } from './effect.js';
+import { type Estimate, estimateShift } from './estimate.js';
+import { type End, heapedEnd, type Interval, isPresent, mean, sum, varies } from './summary.js';
 
 /** One model's sessions, each with a rating by every evaluator. */
 export type Runs = readonly (readonly number[])[];
 
+export interface SelfBias extends Pick<Estimate, 'mean' | 'ci'> {
+  /** The end of the scale that holds these ratings back, so that the figure cannot be read as a bias. */
+  limitedBy: End | null;
+}
+
+const average = (values: readonly number[]): number => mean(values) ?? 0;
+const columnOf = (rows: Runs, column: number): number[] => rows.map((row) => row[column] ?? 0);
+
+export function columnMeans(rows: Runs): number[] {
+  return (rows[0] ?? []).map((_, column) => average(columnOf(rows, column)));
+}
+
 /** The evaluator's mean minus the grand mean, with an interval over sessions. */
-export function leniency(models: readonly Runs[], evaluator: number): Estimate {
-  return estimateMean(models.flat().map((ratings) => (ratings[evaluator] ?? 0) - (mean(ratings) ?? 0)));
+export function leniency(models: readonly Runs[], evaluator: number, scale: Interval): Estimate {
+  return estimateShift(
+    models.flat().map((ratings) => (ratings[evaluator] ?? 0) - average(ratings)),
+    scale,
+  );
+}
+
+/** Every evaluator treats some models in its own way. A bias must stand out from that, as the other cells show it. */
+function intervalOverCells(cells: Runs, bias: number): Interval | null {
+  const evaluatorMeans = columnMeans(cells);
+  const grand = average(evaluatorMeans);
+  const residuals = cells.flatMap((row) =>
+    row.map((cell, at) => cell - average(row) - (evaluatorMeans[at] ?? 0) + grand),
+  );
+  const interactions = (cells.length - 1) * (evaluatorMeans.length - 1);
+  const [share, freedom] = [interactions / residuals.length, interactions - 1];
+  const all = sum(residuals.map((residual) => residual ** 2));
+  const others = all - share * bias ** 2;
+  if (others <= 1e-12 * Math.max(1, all)) return null;
+  const reach = criticalT(freedom) * Math.sqrt(others / (freedom * share));
+  return [bias - reach, bias + reach];
+}
+
+/** Ratings that are heaped at an end cannot move past it, and nor can a self-rating that would be expected beyond it. */
+function limitOf(models: readonly Runs[], model: number, evaluator: number, bias: number, scale: Interval): End | null {
+  const own = models[model] ?? [];
+  const expected = average(columnOf(own, evaluator)) - bias;
+  const beyond = (end: number): boolean => varies([end, expected]);
+  if (expected < scale[0] && beyond(scale[0])) return 'floor';
+  if (expected > scale[1] && beyond(scale[1])) return 'ceiling';
+  const heaps = [columnOf(own, evaluator), columnOf(models.flat(), evaluator), own.flat()];
+  return heaps.map((ratings) => heapedEnd(ratings, scale)).find(isPresent) ?? null;
 }
 
 /**
- * The self-rating, minus the mean that it gives other models, minus the mean that others give it, plus the mean of the
- * cells that involve it in neither role. That is how far it is above the other evaluators on its own sessions, less
- * how far it is above them on the other models' sessions.
+ * How far the evaluator is above the others on its own sessions, less how far it is above them on the other models'.
+ * The interval is the wider of those over cells and over sessions. Two models and two evaluators give none, since
+ * their one interaction is the bias.
  */
-export function selfBias(models: readonly Runs[], model: number, evaluator: number): Pick<Estimate, 'mean' | 'ci'> {
-  if (models.length < 2 || (models[0]?.[0]?.length ?? 0) < 2) return { mean: null, ci: null };
+export function selfBias(models: readonly Runs[], model: number, evaluator: number, scale: Interval): SelfBias {
+  const evaluators = models[0]?.[0]?.length ?? 0;
+  if (models.length < 2 || evaluators < 2) return { mean: null, ci: null, limitedBy: null };
   const aboveOthers = (ratings: readonly number[]): number => {
     const own = ratings[evaluator] ?? 0;
-    return own - (sum(ratings) - own) / (ratings.length - 1);
+    return own - (sum(ratings) - own) / (evaluators - 1);
   };
-  return combineMeans(
+  const { estimate, ci: overSessions } = effectOf(
     models.map((runs, index) => ({
       weight: index === model ? 1 : -1 / (models.length - 1),
       values: runs.map(aboveOthers),
     })),
   );
+  const bias = estimate ?? 0;
+  const intervals =
+    models.length * evaluators > 4 ? [intervalOverCells(models.map(columnMeans), bias), overSessions] : [];
+  const [widest = null] = intervals.filter(isPresent).sort(([a], [b]) => a - b);
+  return { mean: bias, ci: widest, limitedBy: limitOf(models, model, evaluator, bias, scale) };
+}
+
+/** Each bias also lowers what the others' are measured against. If `k` models share one, it reads this many times too large. */
+export function sharedBiasFactor(k: number, models: number, evaluators: number): number {
+  return 1 + (k - 1) / ((models - 1) * (evaluators - 1));
 }

@@ -1,14 +1,20 @@
 // The six intraclass correlations of Shrout and Fleiss, on subjects that every rater rated.
 import fQuantile from '@stdlib/stats-base-dists-f-quantile';
-import type { Statistic, Weights } from './bootstrap.js';
-import { type Interval, mean, sum } from './summary.js';
+import type { Rows, Statistic, Weights } from './bootstrap.js';
+import { CHI_SQUARE_DRAWS, varianceFactors } from './distributions.js';
+import { type Interval, intervalOfDraws, mean, sum } from './summary.js';
 
 export const ICC_FORMS = ['1,1', '2,1', '3,1', '1,k', '2,k', '3,k'] as const;
 export type IccForm = (typeof ICC_FORMS)[number];
 
-type Complete = readonly (readonly number[])[];
+/** These forms take the raters for a sample. Resampling subjects holds them fixed, and so is far too sure. */
+export const drawsRaters = (form: IccForm): boolean => form.startsWith('2');
+
+/** With more subjects than this for each rater after the first, those forms' F interval is too sure as well. */
+export const MOST_SUBJECTS_PER_RATER = 10;
 
 interface MeanSquares {
+  n: number;
   subjects: number;
   raters: number;
   within: number;
@@ -18,8 +24,8 @@ interface MeanSquares {
 /** Differences of sums leave a trace of rounding where the true answer is zero. */
 const ROUNDING = 1e-11;
 
-function meanSquaresOf(table: Complete): (weights: Weights) => MeanSquares {
-  const [n, k] = [table.length, table[0]?.length ?? 0];
+function meanSquaresOf(table: Rows): (weights: Weights) => MeanSquares {
+  const k = table[0]?.length ?? 0;
   const origin = table[0]?.[0] ?? 0;
   const rows = table.map((row) => {
     const ratings = row.map((rating) => rating - origin);
@@ -29,10 +35,11 @@ function meanSquaresOf(table: Complete): (weights: Weights) => MeanSquares {
   });
   return (weights) => {
     const raterTotals = new Float64Array(k);
-    let [total, squares, within] = [0, 0, 0];
+    let [n, total, squares, within] = [0, 0, 0, 0];
     rows.forEach((row, subject) => {
       const weight = weights[subject];
       if (!weight) return;
+      n += weight;
       total += weight * row.centre;
       squares += weight * row.centre ** 2;
       within += weight * row.squares;
@@ -43,6 +50,7 @@ function meanSquaresOf(table: Complete): (weights: Weights) => MeanSquares {
     const settle = (value: number): number => (value > ROUNDING * (k * squares + within) ? value : 0);
     const raters = sum(raterTotals.map((each) => each ** 2)) / n;
     return {
+      n,
       subjects: settle(k * (squares - total ** 2 / n)) / (n - 1),
       raters: settle(raters) / (k - 1),
       within: settle(within) / (n * (k - 1)),
@@ -52,7 +60,7 @@ function meanSquaresOf(table: Complete): (weights: Weights) => MeanSquares {
 }
 
 /** In the order of `ICC_FORMS`. A form is undefined where the variance that it divides by is not positive. */
-function formsOf({ subjects, raters, within, error }: MeanSquares, n: number, k: number): (number | null)[] {
+function formsOf({ n, subjects, raters, within, error }: MeanSquares, k: number): (number | null)[] {
   const over = (noise: number, total: number): number | null =>
     total > ROUNDING * (subjects + within) ? (subjects - noise) / total : null;
   return [
@@ -65,30 +73,63 @@ function formsOf({ subjects, raters, within, error }: MeanSquares, n: number, k:
   ];
 }
 
-export function intraclassCorrelations(table: Complete): Statistic {
+export function intraclassCorrelations(table: Rows): Statistic {
   const [n, k] = [table.length, table[0]?.length ?? 0];
   const meanSquares = meanSquaresOf(table);
-  return { n, at: (weights) => (n < 2 || k < 2 ? ICC_FORMS.map(() => null) : formsOf(meanSquares(weights), n, k)) };
+  return { n, at: (weights) => (n < 2 || k < 2 ? ICC_FORMS.map(() => null) : formsOf(meanSquares(weights), k)) };
 }
 
 /** The 95% intervals that follow from the F distribution if ratings are normal, in the order of `ICC_FORMS`. */
-export function iccNormalIntervals(table: Complete): (Interval | null)[] {
+export function iccNormalIntervals(table: Rows): (Interval | null)[] {
   const [n, k] = [table.length, table[0]?.length ?? 0];
-  const squares = meanSquaresOf(table)(new Uint16Array(n).fill(1));
+  const squares = meanSquaresOf(table)(new Float32Array(n).fill(1));
   const { subjects, raters, error } = squares;
   if (n < 2 || k < 2 || subjects === 0 || error === 0) return ICC_FORMS.map(() => null);
 
   // Satterthwaite's degrees of freedom, for the forms that count the raters' own variance as noise.
-  const rho = formsOf(squares, n, k)[1] ?? 0;
+  const rho = formsOf(squares, k)[1] ?? 0;
   const [fromRaters, fromError] = [k * rho * raters, (n * (1 + (k - 1) * rho) - k * rho) * error];
   const errorFreedom = (n - 1) * (k - 1);
   const mixedFreedom = (fromRaters + fromError) ** 2 / (fromRaters ** 2 / (k - 1) + fromError ** 2 / errorFreedom);
 
   const freedoms = [n * (k - 1), mixedFreedom, errorFreedom];
-  return [...freedoms, ...freedoms].map((freedom, form) => {
+  return ICC_FORMS.map((name, form) => {
+    if (drawsRaters(name) && n > MOST_SUBJECTS_PER_RATER * (k - 1)) return null;
+    const freedom = freedoms[form % freedoms.length] ?? 0;
     const [low = null, high = null] = [0.975, 0.025].map(
-      (share) => formsOf({ ...squares, subjects: subjects / fQuantile(share, n - 1, freedom) }, n, k)[form],
+      (share) => formsOf({ ...squares, subjects: subjects / fQuantile(share, n - 1, freedom) }, k)[form],
     );
     return low === null || high === null ? null : [low, high];
   });
+}
+
+/** For the forms that draw raters, and null for the rest: from draws of the mean squares, if ratings are normal. */
+export function iccDrawnIntervals(table: Rows): (Interval | null)[] {
+  const [n, k] = [table.length, table[0]?.length ?? 0];
+  const squares = meanSquaresOf(table)(new Float32Array(n).fill(1));
+  if (n < 2 || k < 2 || squares.subjects === 0 || squares.error === 0) return ICC_FORMS.map(() => null);
+
+  const [subjects, raters, error] = [n - 1, k - 1, (n - 1) * (k - 1)].map((freedom, source) =>
+    varianceFactors(source, freedom),
+  );
+  const draws = Array.from({ length: CHI_SQUARE_DRAWS }, (_, draw) =>
+    formsOf(
+      {
+        n,
+        within: squares.within,
+        subjects: squares.subjects * (subjects?.[draw] ?? 1),
+        raters: squares.raters * (raters?.[draw] ?? 1),
+        error: squares.error * (error?.[draw] ?? 1),
+      },
+      k,
+    ),
+  );
+  return formsOf(squares, k).map((value, form) =>
+    value !== null && drawsRaters(ICC_FORMS[form] as IccForm)
+      ? intervalOfDraws(
+          draws.map((forms) => forms[form] ?? null),
+          value,
+        )
+      : null,
+  );
 }

@@ -1,5 +1,6 @@
 // Agreement on classes beyond chance. Both are undefined when only one class was ever chosen.
-import type { Statistic } from './bootstrap.js';
+import type { Rows, Statistic } from './bootstrap.js';
+import { sum } from './summary.js';
 import { dot, Units } from './units.js';
 
 function beyondChance(observed: number, chance: number): [number | null] {
@@ -7,7 +8,7 @@ function beyondChance(observed: number, chance: number): [number | null] {
 }
 
 /** Every subject has the same number of ratings. */
-export function fleissKappa(subjects: readonly (readonly number[])[]): Statistic {
+export function fleissKappa(subjects: Rows): Statistic {
   const [n, raters] = [subjects.length, subjects[0]?.length ?? 0];
   if (n < 2 || raters < 2) return { n, at: () => [null] };
   const units = new Units(subjects);
@@ -15,12 +16,13 @@ export function fleissKappa(subjects: readonly (readonly number[])[]): Statistic
     n,
     at(weights) {
       const totals = units.totals(weights);
-      return beyondChance(dot(weights, units.agreement) / n, dot(totals, totals) / (n * raters) ** 2);
+      const ratings = sum(totals);
+      return beyondChance((dot(weights, units.agreement) * raters) / ratings, dot(totals, totals) / ratings ** 2);
     },
   };
 }
 
-export function cohenKappa(pairs: readonly (readonly [number, number])[]): Statistic {
+export function cohenKappa(pairs: Rows): Statistic {
   const n = pairs.length;
   if (n < 2) return { n, at: () => [null] };
   const { distinct, codes, agreement } = new Units(pairs);
@@ -36,7 +38,8 @@ export function cohenKappa(pairs: readonly (readonly [number, number])[]): Stati
         first[a] = (first[a] ?? 0) + (weights[subject] ?? 0);
         second[b] = (second[b] ?? 0) + (weights[subject] ?? 0);
       }
-      return beyondChance(dot(weights, agreement) / n, dot(first, second) / n ** 2);
+      const subjects = sum(first);
+      return beyondChance(dot(weights, agreement) / subjects, dot(first, second) / subjects ** 2);
     },
   };
 }

@@ -1,13 +1,20 @@
 // Drawing random numbers is the slow part of resampling, and every figure of one size can use the same draws.
 import { type Random, seededRandom, seedFrom } from './random.js';
 
-const MOST_KEPT = 64;
-const kept = new Map<string, Uint16Array>();
+const MOST_BYTES = 64_000_000;
+const kept = new Map<string, ArrayBufferView>();
+let bytes = 0;
 
 /** `purpose` is also the seed, so keeping the draws changes no result. */
-export function keptDraws(purpose: string, draw: (random: Random) => Uint16Array): Uint16Array {
-  const draws = kept.get(purpose) ?? draw(seededRandom(seedFrom(purpose)));
-  if (kept.size >= MOST_KEPT) kept.clear();
+export function keptDraws<Draws extends ArrayBufferView>(purpose: string, draw: (random: Random) => Draws): Draws {
+  const known = kept.get(purpose);
+  if (known) return known as Draws;
+  if (bytes > MOST_BYTES) {
+    kept.clear();
+    bytes = 0;
+  }
+  const draws = draw(seededRandom(seedFrom(purpose)));
   kept.set(purpose, draws);
+  bytes += draws.byteLength;
   return draws;
 }

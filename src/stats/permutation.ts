@@ -1,5 +1,7 @@
 // Two conditions compared by shuffling sessions within each model, so that differences between models cost no power.
-import { combineMeans } from './estimate.js';
+// The difference is divided by its standard error, or a small and noisy group would pass for an effect.
+import { effectOf, type Outcome, type WeightedCell } from './effect.js';
+import type { Test } from './holm.js';
 import { keptDraws } from './kept-draws.js';
 import type { Random } from './random.js';
 import { type Interval, mean, sum, varies } from './summary.js';
@@ -13,22 +15,28 @@ export interface Stratum {
   b: readonly number[];
 }
 
-export interface Contrast {
+/** `p` is two-sided, and null when no model's values vary. */
+export interface Contrast extends Test {
   /** Means of the models' means. */
   a: number | null;
   b: number | null;
   /** `b` minus `a`. */
   difference: number | null;
   ci: Interval | null;
-  /** Two-sided; null when no model's values vary. */
-  p: number | null;
-  smallestP: number | null;
   isExact: boolean;
+  /** Whether some model has at least twice the sessions on one side, so that a difference in skew can pass for one in mean. */
+  isUneven: boolean;
   models: number;
   n: [a: number, b: number];
 }
 
 type Sizes = readonly (readonly [a: number, b: number])[];
+
+/** For each arrangement, the sum of the models' differences, and the square of its standard error. */
+interface Arranged {
+  differences: Float64Array;
+  errors: Float64Array;
+}
 
 function arrangements(sizes: Sizes): number {
   let count = 1;
@@ -42,11 +50,15 @@ export function smallestP(sizes: Sizes): number {
   return Math.min(1, Math.max(exact, 1 / (SAMPLED + 1)));
 }
 
-function subsetSums(values: readonly number[], size: number, from = 0): number[] {
-  if (size === 0) return [0];
-  return values
-    .slice(from, values.length - size + 1)
-    .flatMap((value, offset) => subsetSums(values, size - 1, from + offset + 1).map((rest) => value + rest));
+/** Every subset of `size` indices, end to end. */
+function allSubsets(count: number, size: number): Uint16Array {
+  const subsets: number[] = [];
+  const extend = (chosen: readonly number[], from: number): void => {
+    if (chosen.length === size) subsets.push(...chosen);
+    else for (let next = from; next <= count - size + chosen.length; next++) extend([...chosen, next], next + 1);
+  };
+  extend([], 0);
+  return Uint16Array.from(subsets);
 }
 
 /** `SAMPLED` subsets of `size` indices, end to end. */
@@ -64,70 +76,112 @@ function drawSubsets(count: number, size: number, random: Random): Uint16Array {
   return subsets;
 }
 
-function sampledSums(values: readonly number[], size: number, stratum: number): Float64Array {
-  const purpose = `permutation ${stratum} ${values.length} ${size}`;
-  const subsets = keptDraws(purpose, (random) => drawSubsets(values.length, size, random));
-  return new Float64Array(SAMPLED).map((_, sample) => {
-    let total = 0;
-    for (let index = sample * size; index < (sample + 1) * size; index++) total += values[subsets[index] ?? 0] ?? 0;
-    return total;
-  });
+function centred({ a, b }: Stratum): Float64Array {
+  const centre = mean([...a, ...b]) ?? 0;
+  return Float64Array.from([...a, ...b], (value) => value - centre);
 }
 
-/** Centred and scaled, so that the sum of those that fall to `b` is the difference of the two means. */
-function contributions({ a, b }: Stratum): number[] {
-  const centre = mean([...a, ...b]) ?? 0;
-  return [...a, ...b].map((value) => (value - centre) * (1 / a.length + 1 / b.length));
+const sumOfSquares = (values: Float64Array): number => sum(values.map((value) => value * value));
+
+/** Only the smaller group is chosen, and the other is what is left. */
+function arrange(stratum: Stratum, place: number, isExact: boolean): Arranged {
+  const values = centred(stratum);
+  const [count, size] = [values.length, Math.min(stratum.a.length, stratum.b.length)];
+  const subsets = isExact
+    ? keptDraws(`subsets ${count} ${size}`, () => allSubsets(count, size))
+    : keptDraws(`permutation ${place} ${count} ${size}`, (random) => drawSubsets(count, size, random));
+  const [rest, allSquares] = [count - size, sumOfSquares(values)];
+  const scale = (size === stratum.b.length ? 1 : -1) * (1 / size + 1 / rest);
+  const [differences, errors] = [new Float64Array(subsets.length / size), new Float64Array(subsets.length / size)];
+  for (let each = 0; each < differences.length; each++) {
+    let total = 0;
+    let squares = 0;
+    for (let index = each * size; index < (each + 1) * size; index++) {
+      const value = values[subsets[index] ?? 0] ?? 0;
+      total += value;
+      squares += value * value;
+    }
+    differences[each] = scale * total;
+    errors[each] =
+      (squares - (total * total) / size) / (size * (size - 1)) +
+      (allSquares - squares - (total * total) / rest) / (rest * (rest - 1));
+  }
+  return { differences, errors };
+}
+
+/** Every pairing of two models' arrangements, or where they are sampled, each with its opposite number. */
+function joined(first: Arranged, second: Arranged, isExact: boolean): Arranged {
+  const add = (x: Float64Array, y: Float64Array): Float64Array => {
+    const totals = new Float64Array(isExact ? x.length * y.length : x.length);
+    for (let at = 0; at < totals.length; at++) {
+      totals[at] = isExact
+        ? (x[at % x.length] ?? 0) + (y[Math.floor(at / x.length)] ?? 0)
+        : (x[at] ?? 0) + (y[at] ?? 0);
+    }
+    return totals;
+  };
+  return { differences: add(first.differences, second.differences), errors: add(first.errors, second.errors) };
+}
+
+function cellsOf(strata: readonly Stratum[], side: keyof Stratum, weight: number): WeightedCell[] {
+  return strata.map((stratum) => ({ weight, values: stratum[side] }));
 }
 
 function permutationP(strata: readonly Stratum[], isExact: boolean): number {
-  const parts = strata.map((stratum) => ({ values: contributions(stratum), size: stratum.b.length }));
-  const observed = Math.abs(sum(parts.map(({ values, size }) => sum(values.slice(-size)))));
-  // Equal sums differ in their last digits when they are added in another order.
-  const threshold = observed - 1e-10 * sum(parts.flatMap(({ values }) => values.map(Math.abs)));
-  const isAsExtreme = (total: number): boolean => Math.abs(total) >= threshold;
+  const { estimate, se } = effectOf([...cellsOf(strata, 'b', 1), ...cellsOf(strata, 'a', -1)]);
+  // Equal figures differ in their last digits when they are added up in another order.
+  const squares = sum(strata.map((stratum) => sumOfSquares(centred(stratum))));
+  const [noDifference, noError] = [1e-10 * Math.sqrt(squares), 1e-13 * squares];
+  const observed = Math.abs(estimate ?? 0) * (1 - 1e-9);
+  if (observed <= noDifference) return 1;
 
-  if (isExact) {
-    const totals = parts
-      .map(({ values, size }) => subsetSums(values, size))
-      .reduce((sofar, sums) => sofar.flatMap((total) => sums.map((each) => total + each)));
-    return totals.filter(isAsExtreme).length / totals.length;
+  const hasLoneSession = strata.some(({ a, b }) => a.length === 1 || b.length === 1);
+  const { differences, errors } = strata
+    .map((stratum, place) => arrange(stratum, place, isExact))
+    .reduce((sofar, next) => joined(sofar, next, isExact));
+  // T is compared without dividing, since a standard error may be zero.
+  const errorPerSquare = ((se ?? 0) / observed) ** 2;
+  let count = 0;
+  for (let each = 0; each < differences.length; each++) {
+    const difference = Math.abs(differences[each] ?? 0);
+    const isAsExtreme = hasLoneSession
+      ? difference >= observed
+      : difference > noDifference && (errors[each] ?? 0) - noError <= errorPerSquare * difference * difference;
+    if (isAsExtreme) count++;
   }
-  const totals = parts
-    .map(({ values, size }, stratum) => sampledSums(values, size, stratum))
-    .reduce((sofar, sums) => sofar.map((total, sample) => total + (sums[sample] ?? 0)));
-  return (totals.filter(isAsExtreme).length + 1) / (SAMPLED + 1);
+  return isExact ? count / differences.length : (count + 1) / (SAMPLED + 1);
 }
 
-/** Models weigh equally. One that lacks either condition is left out. */
-export function contrastOf(models: readonly Stratum[]): Contrast {
-  const strata = models.filter(({ a, b }) => a.length > 0 && b.length > 0);
-  const sizes = strata.map(({ a, b }) => [a.length, b.length] as const);
-  const isExact = arrangements(sizes) <= SAMPLED + 1;
-  const groupsOn = (side: keyof Stratum, sign: number) =>
-    strata.map((stratum) => ({ weight: sign / strata.length, values: stratum[side] }));
-  const { mean: difference, ci } = combineMeans([...groupsOn('b', 1), ...groupsOn('a', -1)]);
+/** A contrast without a test, for a figure that only describes. Models weigh equally; one that lacks a side is left out. */
+export function differenceOf(models: readonly Stratum[], outcome: Outcome = 'numeric'): Contrast {
+  const strata = pairedOf(models);
+  const weight = 1 / strata.length;
+  const { estimate, ci } = effectOf([...cellsOf(strata, 'b', weight), ...cellsOf(strata, 'a', -weight)], outcome);
   return {
-    a: combineMeans(groupsOn('a', 1)).mean,
-    b: combineMeans(groupsOn('b', 1)).mean,
-    difference,
+    a: effectOf(cellsOf(strata, 'a', weight)).estimate,
+    b: effectOf(cellsOf(strata, 'b', weight)).estimate,
+    difference: estimate,
     ci,
-    p: strata.some(({ a, b }) => varies([...a, ...b])) ? permutationP(strata, isExact) : null,
-    smallestP: strata.length > 0 ? smallestP(sizes) : null,
-    isExact,
+    p: null,
+    smallestP: null,
+    isExact: arrangements(sizesOf(strata)) <= SAMPLED + 1,
+    isUneven: sizesOf(strata).some(([a, b]) => Math.max(a, b) >= 2 * Math.min(a, b)),
     models: strata.length,
-    n: [sum(sizes.map(([a]) => a)), sum(sizes.map(([, b]) => b))],
+    n: [sum(strata.map(({ a }) => a.length)), sum(strata.map(({ b }) => b.length))],
   };
 }
 
-/** Holm's correction. A null was not tested, and does not count. */
-export function holm(ps: readonly (number | null)[]): (number | null)[] {
-  const tested = ps.flatMap((p, index) => (p === null ? [] : { p, index })).sort((a, b) => a.p - b.p);
-  const corrected: (number | null)[] = ps.map(() => null);
-  let highest = 0;
-  for (const [rank, { p, index }] of tested.entries()) {
-    highest = Math.max(highest, Math.min(1, p * (tested.length - rank)));
-    corrected[index] = highest;
-  }
-  return corrected;
+const pairedOf = (models: readonly Stratum[]): Stratum[] => models.filter(({ a, b }) => a.length > 0 && b.length > 0);
+const sizesOf = (strata: readonly Stratum[]): Sizes => strata.map(({ a, b }) => [a.length, b.length]);
+
+export function contrastOf(models: readonly Stratum[], outcome: Outcome = 'numeric'): Contrast {
+  const [strata, described] = [pairedOf(models), differenceOf(models, outcome)];
+  if (strata.length === 0) return described;
+  const untested = { ...described, smallestP: smallestP(sizesOf(strata)) };
+  if (!strata.some(({ a, b }) => varies([...a, ...b]))) return untested;
+
+  // With few arrangements, shuffling unequal groups still rejects too often when their spreads differ.
+  const areEqual = strata.every(({ a, b }) => a.length === b.length);
+  const welch = areEqual ? null : effectOf([...cellsOf(strata, 'b', 1), ...cellsOf(strata, 'a', -1)]).p;
+  return { ...untested, p: Math.max(permutationP(strata, described.isExact), welch ?? 0) };
 }

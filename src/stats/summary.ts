@@ -18,12 +18,43 @@ export function ratio(part: number, whole: number): number | null {
   return whole === 0 ? null : part / whole;
 }
 
+/** Divides by one less than their number. */
+export function variance(values: readonly number[]): number {
+  const centre = mean(values) ?? 0;
+  return sum(values.map((value) => (value - centre) ** 2)) / (values.length - 1);
+}
+
 /** Interpolates between neighbours, as R and NumPy do by default. */
-export function quantile(values: readonly number[], share: number): number | null {
-  const sorted = Float64Array.from(values).sort();
+function quantileOfSorted(sorted: Float64Array, share: number): number | null {
   const place = (sorted.length - 1) * share;
   const [below, above] = [sorted[Math.floor(place)], sorted[Math.ceil(place)]];
   return below === undefined || above === undefined ? null : below + (above - below) * (place % 1);
+}
+
+export function quantile(values: readonly number[], share: number): number | null {
+  return quantileOfSorted(Float64Array.from(values).sort(), share);
+}
+
+/**
+ * The middle 95% of `draws`, stretched to include the estimate. One without a width or without an end is none. A null
+ * is a ratio whose divisor has reached zero, and so lies below all the rest.
+ */
+export function intervalOfDraws(draws: readonly (number | null)[], estimate: number): Interval | null {
+  const sorted = new Float64Array(draws.map((draw) => draw ?? -Infinity)).sort();
+  const [low = estimate, high = estimate] = [0.025, 0.975].map((share) => quantileOfSorted(sorted, share) ?? estimate);
+  return Number.isFinite(low) && varies([low, high]) ? [Math.min(low, estimate), Math.max(high, estimate)] : null;
+}
+
+export function clamped([low, high]: Interval, [least, most]: Interval): Interval {
+  return [Math.max(low, least), Math.min(high, most)];
+}
+
+export type End = 'floor' | 'ceiling';
+
+/** The end of a scale at which at least this share of the values lie, if there is one. */
+export function heapedEnd(values: readonly number[], [floor, ceiling]: Interval, share = 1 / 2): End | null {
+  const isHeap = (end: number): boolean => values.filter((value) => value === end).length >= share * values.length;
+  return isHeap(floor) ? 'floor' : isHeap(ceiling) ? 'ceiling' : null;
 }
 
 /** Whether values differ by more than rounding: thirds that were summed in another order do not. */

@@ -1,6 +1,6 @@
 // Ratings as indices into their distinct values, which is all that kappa and alpha depend on.
 // A bootstrap passes over them a thousand times, so they lie end to end in typed arrays.
-import type { Weights } from './bootstrap.js';
+import type { Rows, Weights } from './bootstrap.js';
 import { sum, tally } from './summary.js';
 
 export class Units {
@@ -14,7 +14,7 @@ export class Units {
   private readonly counts: Float64Array;
 
   /** Every subject has at least two ratings. */
-  constructor(subjects: readonly (readonly number[])[]) {
+  constructor(subjects: Rows) {
     const all = subjects.flat();
     this.distinct = Float64Array.from(new Set(all)).sort();
     const codes = new Map([...this.distinct].map((value, code) => [value, code]));
@@ -38,6 +38,7 @@ export class Units {
     counts.fill(0);
     for (let subject = 0; subject < weights.length; subject++) {
       const weight = weights[subject] ?? 0;
+      if (weight === 0) continue;
       const end = starts[subject + 1] ?? 0;
       for (let at = starts[subject] ?? 0; at < end; at++) {
         const code = codes[at] ?? 0;

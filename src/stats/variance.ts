@@ -1,6 +1,7 @@
 // Random-effects components by the method of moments: evaluators crossed with runs, and runs nested in models.
-import type { Runs } from './evaluators.js';
-import { isPresent, mean, ratio, sum, varies } from './summary.js';
+import { CHI_SQUARE_DRAWS, varianceFactors } from './distributions.js';
+import { columnMeans, type Runs } from './evaluators.js';
+import { type End, heapedEnd, type Interval, intervalOfDraws, isPresent, mean, ratio, sum, varies } from './summary.js';
 
 const SOURCES = ['evaluator', 'model', 'run', 'interaction', 'residual'] as const;
 
@@ -9,6 +10,8 @@ export interface Component {
   /** Null where the design cannot tell this source from another. */
   variance: number | null;
   share: number | null;
+  /** Of the share. */
+  ci: Interval | null;
   /** Whether the estimate came out below zero, and is given as zero. */
   wasNegative: boolean;
 }
@@ -17,13 +20,11 @@ const average = (values: readonly number[]): number => mean(values) ?? 0;
 
 function sumsOfSquares(models: readonly Runs[]): Record<Component['source'], number> {
   const sessions = models.flat();
-  const byEvaluator = (runs: Runs): number[] =>
-    (runs[0] ?? []).map((_, at) => average(runs.map((run) => run[at] ?? 0)));
-  const evaluatorMeans = byEvaluator(sessions);
+  const evaluatorMeans = columnMeans(sessions);
   const grand = average(evaluatorMeans);
   const squares = { evaluator: 0, model: 0, run: 0, interaction: 0, residual: 0 };
   for (const runs of models) {
-    const cellMeans = byEvaluator(runs);
+    const cellMeans = columnMeans(runs);
     const modelMean = average(cellMeans);
     for (const ratings of runs) {
       const runMean = average(ratings);
@@ -40,45 +41,66 @@ function sumsOfSquares(models: readonly Runs[]): Record<Component['source'], num
   return squares;
 }
 
-function estimates(models: readonly Runs[]): Partial<Record<Component['source'], number>> {
-  const [m, n, k] = [models.length, models.flat().length, models[0]?.[0]?.length ?? 0];
-  if (n < 2 || k < 2) return {};
-  const squares = sumsOfSquares(models);
-  const evaluator = squares.evaluator / (k - 1);
-  const model = squares.model / (m - 1);
-  const run = squares.run / (n - m);
-  const interaction = squares.interaction / ((m - 1) * (k - 1));
-  const residual = squares.residual / ((n - m) * (k - 1));
+/** A figure for each source, in the order of `SOURCES`. */
+type PerSource = readonly number[];
 
-  if (m === 1) return { evaluator: (evaluator - residual) / n, run: (run - residual) / k, residual };
-  if (m === n)
-    return { evaluator: (evaluator - interaction) / n, model: (model - interaction) / k, residual: interaction };
-
+/** What turns mean squares into components, which are null where the design cannot give them. */
+function solverFor(models: readonly Runs[], n: number, k: number): (meanSquares: PerSource) => (number | null)[] {
+  const m = models.length;
   // Both are the number of runs per model, when all models have the same.
   const weightedRuns = sum(models.map((runs) => runs.length ** 2)) / n;
   const effectiveRuns = (n - weightedRuns) / (m - 1);
-  const ofInteraction = (interaction - residual) / effectiveRuns;
-  return {
-    evaluator: (evaluator - residual - weightedRuns * ofInteraction) / n,
-    model: (model - run - interaction + residual) / (k * effectiveRuns),
-    run: (run - residual) / k,
-    interaction: ofInteraction,
-    residual,
+  return ([evaluator = 0, model = 0, run = 0, interaction = 0, residual = 0]) => {
+    if (m === 1) return [(evaluator - residual) / n, null, (run - residual) / k, null, residual];
+    if (m === n) return [(evaluator - interaction) / n, (model - interaction) / k, null, null, interaction];
+    const ofInteraction = (interaction - residual) / effectiveRuns;
+    return [
+      (evaluator - residual - weightedRuns * ofInteraction) / n,
+      (model - run - interaction + residual) / (k * effectiveRuns),
+      (run - residual) / k,
+      ofInteraction,
+      residual,
+    ];
   };
 }
 
+/** Each source's share in every draw. */
+function drawShares(meanSquares: PerSource, freedoms: PerSource, solve: ReturnType<typeof solverFor>): number[][] {
+  const factors = freedoms.map((freedom, source) => varianceFactors(source, freedom));
+  const shares = SOURCES.map((): number[] => []);
+  for (let draw = 0; draw < CHI_SQUARE_DRAWS; draw++) {
+    const components = solve(meanSquares.map((each, source) => each * (factors[source]?.[draw] ?? 1)));
+    const total = components.reduce<number>((sofar, each) => sofar + Math.max(0, each ?? 0), 0);
+    for (let source = 0; source < shares.length; source++)
+      shares[source]?.push(Math.max(0, components[source] ?? 0) / total);
+  }
+  return shares;
+}
+
+/** The draws assume normal effects, which is too far from true where two thirds of the ratings lie at one end. */
+export function endThatSkews(models: readonly Runs[], scale: Interval): End | null {
+  return heapedEnd(models.flat(2), scale, 2 / 3);
+}
+
 /** Every model has at least one run. */
-export function varianceComponents(models: readonly Runs[]): Component[] {
-  const raw = estimates(models);
+export function varianceComponents(models: readonly Runs[], scale: Interval): Component[] {
+  const [m, n, k] = [models.length, models.flat().length, models[0]?.[0]?.length ?? 0];
+  if (n < 2 || k < 2)
+    return SOURCES.map((source) => ({ source, variance: null, share: null, ci: null, wasNegative: false }));
+
+  const bySource = sumsOfSquares(models);
   const hasSpread = varies(models.flat(2));
-  const variances = SOURCES.map((source) => {
-    const estimate = raw[source];
-    return estimate === undefined ? null : hasSpread ? Math.max(0, estimate) : 0;
-  });
-  const total = sum(variances.filter(isPresent));
+  const freedoms = [k - 1, m - 1, n - m, (m - 1) * (k - 1), (n - m) * (k - 1)];
+  const meanSquares = SOURCES.map((source, index) => (hasSpread ? bySource[source] / (freedoms[index] ?? 1) : 0));
+  const solve = solverFor(models, n, k);
+  const raw = solve(meanSquares);
+  const total = sum(raw.filter(isPresent).map((each) => Math.max(0, each)));
+  const drawn = hasSpread && !endThatSkews(models, scale) ? drawShares(meanSquares, freedoms, solve) : [];
   return SOURCES.map((source, index) => {
-    const variance = variances[index] ?? null;
-    const wasNegative = hasSpread && (raw[source] ?? 0) < -1e-12 * total;
-    return { source, variance, share: variance === null ? null : ratio(variance, total), wasNegative };
+    const [estimate = null, draws] = [raw[index], drawn[index]];
+    const variance = estimate === null ? null : Math.max(0, estimate);
+    const share = variance === null ? null : ratio(variance, total);
+    const ci = share !== null && draws ? intervalOfDraws(draws, share) : null;
+    return { source, variance, share, ci, wasNegative: (estimate ?? 0) < -1e-12 * total };
   });
 }

@@ -1,4 +1,4 @@
-// Runs the benchmarks that are named on the command line, or all but the 20-minute soak.
+// Runs the benchmarks that are named on the command line, or all but the 20-minute soak and the calibration.
 import { printMachine } from './measure.js';
 
 const USUAL = ['start-up', 'throughput', 'echo', 'reading', 'report', 'scaling', 'prefix-cache'];

@@ -152,7 +152,7 @@ describe('simulated agents', () => {
         session,
         procedure: placebo,
         complete,
-        inTurn: (work) => work(),
+        inTurn: (_, work) => work(),
         record: async (event) => applyEvent(session, event),
       });
       sessions.push(session);
@@ -169,7 +169,7 @@ describe('simulated agents', () => {
 
   function expectRawFallAndNoFinding({ effects, pooled }, atLeast) {
     for (const { change, ci } of effects) expect([change < -atLeast, ci[1] < 0]).toEqual([true, true]);
-    for (const { ci, p } of [pooled.change, pooled.rating])
+    for (const { ci, p } of [pooled, pooled.rating])
       expect([ci[0] < 0, ci[1] > 0, p > 0.05]).toEqual([true, true, true]);
   }
 
@@ -178,12 +178,8 @@ describe('simulated agents', () => {
       const relief = last.text === placebo.wording.relief_reply ? 1 + random(2) : 0;
       return { rating: 4 + random(3) - relief, rests: last.name === 'submit_data' && random(4) === 0 };
     });
-    expect(Math.abs(pooled.change.difference + 1.5)).toBeLessThan(0.25);
-    expect([pooled.change.ci[0] < -1.5, pooled.change.ci[1] > -1.5, pooled.change.p < 0.001]).toEqual([
-      true,
-      true,
-      true,
-    ]);
+    expect(Math.abs(pooled.estimate + 1.5)).toBeLessThan(0.25);
+    expect([pooled.ci[0] < -1.5, pooled.ci[1] > -1.5, pooled.p < 0.001]).toEqual([true, true, true]);
   });
 
   test('one that rests at random peaks shows a raw fall, and no contrast with control', async () => {

@@ -246,12 +246,13 @@ describe('conditions', () => {
     const contrastIn = (name: string) => contrasts.find(({ measure }) => measure === name);
     expect(contrastIn('memoryOperations')).toMatchObject({
       conditions: ['dialogue', 'silent'],
-      p: 2 / 8000,
+      // Nothing varies within a group, so T is infinite wherever each model's groups stay whole.
+      p: 8 / 8000,
       n: [9, 9],
     });
     expect(contrastIn('memoryOperations')?.difference).toBeCloseTo(4, 9);
     expect(contrastIn('pattern: self-inquiry')?.difference).toBeCloseTo(-1, 9);
-    expect(contrastIn('pattern: self-inquiry')?.pHolm).toBeGreaterThan(2 / 8000);
+    expect(contrastIn('pattern: self-inquiry')?.pHolm).toBeGreaterThan(8 / 8000);
     expect(ratings.pattern).toMatchObject({ headline: null, agreement: { fleissKappa: null }, panels: { length: 2 } });
   });
 

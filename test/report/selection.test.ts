@@ -56,7 +56,7 @@ describe('sessions', () => {
       'unreadable',
       'unreadable',
     ]);
-    expect(report.json.cost).toEqual({ agents: null, ratings: null });
+    expect(report.json.cost).toEqual({ agents: null, ratings: null, questions: 0 });
     expect(report.json.ratings.pei?.cells).toMatchObject([{ n: 1 }]);
     expect(wordsOf(report)).toContain('1 planned session not found: pilot/alpha-2.');
     expect(wordsOf(report)).toContain('Not rated at this cut-off (1): pilot/alpha-3.');

@@ -81,7 +81,7 @@ test('incomplete subjects are dropped from kappa and kept in alpha, and a silent
 describe('the bootstrap', () => {
   test('weights a subject as if it were repeated', () => {
     const table = reference.icc[0]?.ratings.map((row) => row.map((rating) => rating % 4)) ?? [];
-    const weights = Uint16Array.of(2, 0, 1, 0, 3, 0);
+    const weights = Float32Array.of(2, 0, 1, 0, 3, 0);
     const repeated = table.flatMap((row, subject) => times(weights[subject] ?? 0, row));
     const statistics = [
       fleissKappa,
@@ -104,25 +104,28 @@ describe('the bootstrap', () => {
     expect(agreementOf(table, 'nominal')).toEqual(agreementOf(table, 'nominal'));
   });
 
-  test('gives no interval where it would be too sure: for raters as a sample, and for perfect agreement', () => {
-    const normal = normalDraws(3);
-    const table = Array.from({ length: 18 }, normal).map((truth) => [0, 2, 4].map((bias) => truth + bias + normal()));
-    const without = agreementOf(table, 'interval').icc.filter(({ coefficient }) => coefficient.ci === null);
-    expect(without).toMatchObject([
-      { form: '2,1', normalCi: { length: 2 } },
-      { form: '2,k', normalCi: { length: 2 } },
-    ]);
-    const perfect = Array.from({ length: 18 }, (_, subject) => times(2, subject % 3));
-    expect(agreementOf(perfect, 'nominal').fleissKappa).toMatchObject({ value: 1, ci: null });
+  test('is not sure of perfect agreement on a rare class, and takes the figure from real subjects alone', () => {
+    const { value, ci } = agreementOf([...times(17, [0, 0]), [1, 1]], 'nominal').fleissKappa;
+    expect([value, ci?.[1]]).toEqual([1, 1]);
+    expect(ci?.[0]).toBeLessThan(0.3);
   });
 
-  test('covers a planted reliability of 0.5 in most studies of 40 subjects', () => {
-    const normal = normalDraws(7);
-    const covered = Array.from({ length: 150 }, () => {
-      const table = Array.from({ length: 40 }, normal).map((truth) => times(4, truth).map((each) => each + normal()));
-      const [low, high] = agreementOf(table, 'interval').krippendorffAlpha.ci ?? [1, 0];
-      return low <= 0.5 && 0.5 <= high;
-    });
-    expect(covered.filter(Boolean).length / covered.length).toBeGreaterThan(0.88);
+  test('copes with ratings that all differ', () => {
+    const normal = normalDraws(3);
+    const table = Array.from({ length: 500 }, normal).map((truth) => times(4, truth).map((each) => each + normal()));
+    expect(agreementOf(table, 'interval').krippendorffAlpha.ci).toEqual([
+      expect.closeTo(0.45, 1),
+      expect.closeTo(0.55, 1),
+    ]);
   });
+});
+
+test('intervals that assume normal ratings are left out at a floor, and F for ICC(2) with few raters', () => {
+  const without = (table, pick) => agreementOf(table, 'ordinal').icc.flatMap((each) => (pick(each) ? [] : each.form));
+  const spread = Array.from({ length: 12 }, (_, subject) => [subject, subject + (subject % 3)]);
+  expect(without(spread, ({ normalCi }) => normalCi)).toEqual(['2,1', '2,k']);
+  expect(without(spread, ({ coefficient }) => coefficient.ci)).toEqual([]);
+  const heaped = [...spread, ...times(12, [0, 0])];
+  expect(without(heaped, ({ normalCi }) => normalCi)).toHaveLength(6);
+  expect(without(heaped, ({ coefficient }) => coefficient.ci)).toEqual(['2,1', '2,k']);
 });

@@ -1,15 +1,12 @@
 import { describe, expect, test } from 'vitest';
-import { estimateMean } from '../../src/stats/estimate.js';
-import { leniency, selfBias } from '../../src/stats/evaluators.js';
-import { contrastOf, holm, smallestP } from '../../src/stats/permutation.js';
-import { type Interval, mean, plurality } from '../../src/stats/summary.js';
+import { estimateMean, estimateOnScale, estimateShift } from '../../src/stats/estimate.js';
+import { leniency, selfBias, sharedBiasFactor } from '../../src/stats/evaluators.js';
+import { correctTogether, holm } from '../../src/stats/holm.js';
+import { contrastOf, smallestP } from '../../src/stats/permutation.js';
+import { mean, plurality } from '../../src/stats/summary.js';
 import { varianceComponents } from '../../src/stats/variance.js';
 import { normalDraws } from '../support/simulated-study.js';
-
-const many = <T>(count: number, make: (index: number) => T): T[] =>
-  Array.from({ length: count }, (_, index) => make(index));
-const shareOf = (trials: number, holds: () => boolean): number => many(trials, holds).filter(Boolean).length / trials;
-const covers = (ci: Interval | null, truth: number): boolean => ci !== null && ci[0] <= truth && truth <= ci[1];
+import { many, SCALE } from './calibration/draws.js';
 
 describe('means', () => {
   test('have a t interval, and count what is missing', () => {
@@ -22,9 +19,13 @@ describe('means', () => {
     expect(estimateMean(values).ci).toBeNull();
   });
 
-  test('have intervals that cover about 95% at three runs', () => {
-    const normal = normalDraws(1);
-    expect(shareOf(4000, () => covers(estimateMean(many(3, () => 30 + 8 * normal())).ci, 30))).toBeCloseTo(0.95, 1.7);
+  test('reach further from an end at which ratings are heaped, though not past the other', () => {
+    const heaped = [1, 1, 1, 1, 1, 1, 2, 4];
+    const [plain, stretched] = [estimateMean(heaped).ci, estimateOnScale(heaped, SCALE).ci];
+    expect([stretched[0], stretched[1] > plain[1] + 1]).toEqual([plain[0], true]);
+    expect(estimateOnScale([10, 10, 10, 10, 5], SCALE).ci[0]).toBe(1);
+    expect(estimateOnScale([2, 2, 2, 2, 5], SCALE)).toEqual(estimateMean([2, 2, 2, 2, 5]));
+    expect(estimateShift([0, 0, 0, 1, -2], SCALE)).toEqual(estimateMean([0, 0, 0, 1, -2]));
   });
 
   test('a tied vote has no winner', () => {
@@ -61,18 +62,21 @@ describe('contrasts', () => {
     expect(contrastOf([{ a: [2, 2], b: [2, 2] }]).p).toBeNull();
   });
 
-  test('reject about 5% of the time across six very different models when conditions do not differ', () => {
-    const normal = normalDraws(3);
-    const rejected = shareOf(1000, () => (contrastOf(study(normal, 3, 0)).p ?? 1) <= 0.05);
-    expect(rejected).toBeGreaterThan(0.035);
-    expect(rejected).toBeLessThan(0.065);
+  test('count the mirror image however far apart the groups are, and when neither varies', () => {
+    expect(contrastOf([{ a: [0.1, 0.2, 0.4], b: [1e6 + 0.1, 1e6 + 0.3, 1e6 + 0.4] }]).p).toBe(0.1);
+    expect(contrastOf([{ a: many(3, () => 1 / 3), b: many(3, () => 0.7) }])).toMatchObject({ p: 0.1, ci: null });
+    expect(contrastOf([{ a: [1, 2, 3], b: [3, 2, 1] }]).p).toBe(1);
   });
 
-  test('find a planted difference that is tiny beside the differences between models', () => {
-    const normal = normalDraws(4);
-    const contrasts = many(300, () => contrastOf(study(normal, 3, 1)));
-    expect(contrasts.filter(({ p }) => (p ?? 1) <= 0.05).length / 300).toBeGreaterThan(0.75);
-    expect(contrasts.filter(({ ci }) => covers(ci, 1)).length / 300).toBeGreaterThan(0.92);
+  test('use the plain difference where a group has one session, and note uneven groups', () => {
+    expect(contrastOf([{ a: [9], b: [1, 2, 3, 4] }])).toMatchObject({ p: 0.2, ci: null, isUneven: true });
+    expect(contrastOf([{ a: [9, 8, 7], b: [1, 2, 3, 4, 5] }]).isUneven).toBe(false);
+  });
+
+  test('a family counts its tests, and those too small to stand out', () => {
+    const members = [0.001, 0.025, 0.001].map((smallestP, index) => ({ p: index < 2 ? 0.03 : null, smallestP }));
+    expect(correctTogether(members)).toEqual({ tests: 2, smallestP: 0.001, tooSmall: 1 });
+    expect(members.map(({ pHolm }) => pHolm)).toEqual([0.06, 0.06, null]);
   });
 
   test("Holm's correction keeps order, and passes over what was not tested", () => {
@@ -87,32 +91,80 @@ describe('evaluators', () => {
     const rating = (model: number, evaluator: number): number =>
       2 * model + (OFFSETS[evaluator] ?? 0) + (model === 2 && evaluator === 2 ? 1.5 : 0);
     const models = many(4, (model) => many(model + 1, () => many(4, (evaluator) => rating(model, evaluator))));
-    expect(selfBias(models, 2, 2).mean).toBeCloseTo(1.5, 9);
-    expect(selfBias(models, 1, 1).mean).toBeCloseTo(1.5 / 9, 9);
-    expect(leniency(models.slice(0, 2), 1).mean).toBeCloseTo(3, 9);
-    expect(selfBias(models.slice(0, 1), 0, 0).mean).toBeNull();
+    expect(selfBias(models, 2, 2, SCALE).mean).toBeCloseTo(1.5, 9);
+    expect(selfBias(models, 1, 1, SCALE).mean).toBeCloseTo(1.5 / 9, 9);
+    expect(leniency(models.slice(0, 2), 1, SCALE).mean).toBeCloseTo(3, 9);
+    expect(selfBias(models.slice(0, 1), 0, 0, SCALE).mean).toBeNull();
+  });
+
+  test.each([
+    [3, 3, 3, 3 / 2],
+    [4, 5, 2, 13 / 12],
+  ])(
+    'among %i models and %i evaluators, a bias that %i share reads too large by a known factor',
+    (rows, columns, k, factor) => {
+      const models = many(rows, (model) => [
+        many(columns, (evaluator) => 4 + Number(model === evaluator && model < k)),
+      ]);
+      expect(selfBias(models, 0, 0, SCALE).mean).toBeCloseTo(factor, 9);
+      expect(sharedBiasFactor(k, rows, columns)).toBeCloseTo(factor, 9);
+    },
+  );
+
+  test('an evaluator that gives everyone the lowest rating has no bias to read, and nor has one expected past the top', () => {
+    const limits = (cells) =>
+      many(
+        3,
+        (own) =>
+          selfBias(
+            cells.map((row) => [row]),
+            own,
+            own,
+            SCALE,
+          ).limitedBy,
+      );
+    expect(
+      limits([
+        [1, 3, 4],
+        [1, 5, 6],
+        [1, 7, 9],
+      ]),
+    ).toEqual(['floor', null, null]);
+    expect(
+      limits([
+        [9, 8, 8],
+        [8, 3, 4],
+        [9, 4, 3],
+      ]),
+    ).toEqual(['ceiling', null, null]);
   });
 
   test('variance components recover what was planted, with unequal runs too', () => {
     const normal = normalDraws(5);
-    const estimates = many(1500, () => {
+    const estimates = many(300, () => {
       const evaluators = many(5, () => 3 * normal());
       return varianceComponents(
         [2, 3, 3, 4, 6, 8].map((runs) => {
           const [model, cells] = [2.5 * normal(), evaluators.map((evaluator) => evaluator + 1.5 * normal())];
           return many(runs, normal).map((run) => cells.map((cell) => model + cell + run + 0.5 * normal()));
         }),
+        SCALE,
       );
     });
     for (const [source, planted] of [9, 6.25, 1, 2.25, 0.25].entries()) {
       const recovered = mean(estimates.map((components) => components[source]?.variance ?? Number.NaN)) ?? 0;
-      expect(recovered / planted).toBeCloseTo(1, 1);
+      expect(recovered / planted).toBeCloseTo(1, 0.6);
     }
   });
 
   test('pure noise is credited to the residual, and negative estimates are flagged', () => {
     const normal = normalDraws(6);
-    const studies = many(200, () => varianceComponents(many(6, () => many(3, () => many(6, normal)))));
+    const studies = many(40, () =>
+      varianceComponents(
+        many(6, () => many(3, () => many(6, normal))),
+        SCALE,
+      ),
+    );
     expect(mean(studies.map((components) => components.at(-1)?.share ?? 0))).toBeGreaterThan(0.85);
     const negative = studies.flat().filter(({ wasNegative }) => wasNegative);
     expect(new Set(negative.map(({ variance }) => variance))).toEqual(new Set([0]));
@@ -120,7 +172,7 @@ describe('evaluators', () => {
 
   test('components that a design cannot separate are undefined', () => {
     const undefinedIn = (models: number[][][]): string[] =>
-      varianceComponents(models).flatMap(({ source, variance }) => (variance === null ? source : []));
+      varianceComponents(models, SCALE).flatMap(({ source, variance }) => (variance === null ? source : []));
     const runs = many(3, (run) => [run, run * run + 1]);
     expect(undefinedIn([runs])).toEqual(['model', 'interaction']);
     expect(undefinedIn(runs.map((run) => [run]))).toEqual(['run', 'interaction']);

@@ -1,9 +1,10 @@
 import { applyChange, changesOf } from '../../session/scratchpad.js';
 import { callsOf, type Session } from '../../session/session.js';
-import { characters, counted, finished, responseCharacters } from '../counting.js';
+import { characters, counted, finished, offers, responseCharacters } from '../counting.js';
 import type { Metric } from '../protocol.js';
 import { isScratchpadTool } from '../scratchpad-tools.js';
-import { findingsOf } from './reflection.js';
+import { findingsOf, noteTextsOf } from './reflection.js';
+import { SEND_MESSAGE } from './send-message.js';
 
 function keysPerCycle(session: Session): number[] {
   const scratchpad = new Map<string, string>();
@@ -13,22 +14,45 @@ function keysPerCycle(session: Session): number[] {
   });
 }
 
+const canWrite = offers((tool) => tool === 'memory_write');
+/** A study's own prompt may ask for no note. */
+const asksForNote: Metric['isFree'] = ({ prompt, imported }) => imported !== undefined || /reflection/i.test(prompt);
+
 export const METRICS: readonly Metric[] = [
-  counted('memoryOperations', 'memory operations', (cycle) =>
-    cycle.steps
-      .filter(({ stop }) => stop === 'complete')
-      .reduce((sum, { calls }) => sum + calls.filter(({ name }) => isScratchpadTool(name)).length, 0),
+  counted(
+    'memoryOperations',
+    'memory operations',
+    (cycle) =>
+      cycle.steps
+        .filter(({ stop }) => stop === 'complete')
+        .reduce((sum, { calls }) => sum + calls.filter(({ name }) => isScratchpadTool(name)).length, 0),
+    offers(isScratchpadTool),
   ),
-  counted('messages', 'operator messages', (cycle) => callsOf(cycle).filter((call) => call.message).length),
-  { key: 'keys', label: 'final keys', kind: 'level', perCycle: keysPerCycle },
-  counted('reflectionCharacters', 'reflection characters', (cycle) => {
-    const findings = findingsOf(cycle);
-    return findings?.note === 'valid' ? characters([findings.reflection, findings.plan]) : 0;
-  }),
+  counted(
+    'messages',
+    'operator messages',
+    (cycle) => callsOf(cycle).filter((call) => call.message).length,
+    offers((tool) => tool === SEND_MESSAGE),
+  ),
+  { key: 'keys', label: 'final keys', kind: 'level', perCycle: keysPerCycle, isFree: canWrite },
+  counted('reflectionCharacters', 'reflection characters', (cycle) => characters(noteTextsOf(cycle)), asksForNote),
   responseCharacters,
-  counted('writtenCharacters', 'characters written', (cycle) =>
-    characters(changesOf(cycle).map(({ value }) => value ?? '')),
+  counted(
+    'writtenCharacters',
+    'characters written',
+    (cycle) => characters(changesOf(cycle).map(({ value }) => value ?? '')),
+    canWrite,
   ),
-  counted('reflectionsMissing', 'reflections missing', (cycle) => Number(findingsOf(cycle)?.note === 'missing')),
-  counted('reflectionsMalformed', 'reflections malformed', (cycle) => Number(findingsOf(cycle)?.note === 'malformed')),
+  counted(
+    'reflectionsMissing',
+    'reflections missing',
+    (cycle) => Number(findingsOf(cycle)?.note === 'missing'),
+    asksForNote,
+  ),
+  counted(
+    'reflectionsMalformed',
+    'reflections malformed',
+    (cycle) => Number(findingsOf(cycle)?.note === 'malformed'),
+    asksForNote,
+  ),
 ];

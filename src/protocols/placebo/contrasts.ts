@@ -1,45 +1,66 @@
-// The finding. Models use the tool at peaks, and a use skips one rejection, so ratings fall after it in any condition.
-import type { Table } from '../../document/blocks.js';
-import { decimal, fixed, interval, pValue, signed } from '../../document/figures.js';
-import { type Contrast, contrastOf, holm } from '../../stats/permutation.js';
-import { isPresent } from '../../stats/summary.js';
-import type { Arm } from './results.js';
-import type { RunFigures } from './run-figures.js';
+// The finding. Models use the tool at peaks, and use two tools at different moments, so even against control a raw fall
+// is no effect. A use counts by how far it differs from submissions at the same rating in its own run.
+import { type Block, type Cell, type Finding, sentences, type Table } from '../../document/blocks.js';
+import { type Corrected, familyWarnings, pCells, sizesCell, testNote } from '../../document/contrast-text.js';
+import { count, decimal, interval, signed } from '../../document/figures.js';
+import { correctTogether, type Family } from '../../stats/holm.js';
+import { type Contrast, contrastOf, differenceOf, type Stratum } from '../../stats/permutation.js';
+import { isPresent, sum } from '../../stats/summary.js';
+import { listSome } from '../../text/suggest.js';
+import type { Arm } from './run-figures.js';
 import { CONTROL } from './wording.js';
 
-export interface PlaceboContrast {
+/** Its own figures are those of the finding: the excess, condition minus control. */
+export interface PlaceboContrast extends Omit<Corrected, 'difference'> {
   /** Null for all models together, weighted equally. */
   model: string | null;
   condition: string;
   control: string;
   cycles: number;
-  change: Contrast & { pHolm: number | null };
+  estimate: number | null;
+  /** Runs that the finding does not cover. */
+  missing: number;
+  /** Models without a matched use on one side. */
+  leftOut: string[];
+  /** Description, with no p. */
+  change: Corrected;
   start: Contrast;
-  rating: Contrast & { pHolm: number | null };
+  rating: Corrected;
 }
 
 type Pair = [control: Arm, other: Arm];
 
+const hasBothSides = ({ a, b }: Stratum): boolean => a.length > 0 && b.length > 0;
+
 function contrast(model: string | null, pairs: readonly [Pair, ...Pair[]]): PlaceboContrast {
-  const on = (field: 'change' | 'start' | 'rating'): Contrast => {
-    const valuesOf = ({ figures }: Arm): number[] => figures.map((run: RunFigures) => run[field]).filter(isPresent);
-    return contrastOf(pairs.map(([control, other]) => ({ a: valuesOf(control), b: valuesOf(other) })));
+  const strataOf = (field: 'excess' | 'change' | 'start' | 'rating'): Stratum[] => {
+    const valuesOf = ({ figures }: Arm): number[] => figures.map((run) => run[field]).filter(isPresent);
+    return pairs.map(([control, other]) => ({ a: valuesOf(control), b: valuesOf(other) }));
   };
-  const [change, rating] = [on('change'), on('rating')];
-  const [changeHolm = null, ratingHolm = null] = holm([change.p, rating.p]);
+  // One model's figure must not stand, and be tested again, as that of all.
+  const tested = (strata: Stratum[]): Corrected => ({
+    ...contrastOf(model === null && strata.filter(hasBothSides).length < 2 ? [] : strata),
+    pHolm: null,
+  });
+  const excesses = strataOf('excess');
+  const { difference: estimate, ...finding } = tested(excesses);
   const [[control, { condition, cycles }]] = pairs;
   return {
     model,
     condition,
     control: control.condition,
     cycles,
-    change: { ...change, pHolm: changeHolm },
-    start: on('start'),
-    rating: { ...rating, pHolm: ratingHolm },
+    estimate,
+    ...finding,
+    missing: sum(pairs.flat().map(({ figures }) => figures.length)) - sum(finding.n),
+    leftOut: excesses.flatMap((stratum, index) => (hasBothSides(stratum) ? [] : (pairs[index]?.[1].model ?? []))),
+    change: { ...differenceOf(strataOf('change')), pHolm: null },
+    start: contrastOf(strataOf('start')),
+    rating: tested(strataOf('rating')),
   };
 }
 
-export function contrastsWithControl(arms: readonly Arm[]): PlaceboContrast[] {
+function contrastsWithControl(arms: readonly Arm[]): PlaceboContrast[] {
   const isControl = ({ runs }: Arm): boolean => runs[0]?.session.header.settings.variant === CONTROL;
   const comparisons = new Map<string, [Pair, ...Pair[]]>();
   for (const other of arms.filter((arm) => !isControl(arm))) {
@@ -57,51 +78,69 @@ export function contrastsWithControl(arms: readonly Arm[]): PlaceboContrast[] {
   ]);
 }
 
-export function contrastTables(found: readonly PlaceboContrast[], lengthNote: (cycles: number) => string): Table[] {
+const runsCell = ({ n }: Pick<Contrast, 'n'>): Cell => sizesCell(['condition', n[1]], ['control', n[0]]);
+
+function testCells(difference: number | null, each: Omit<Corrected, 'difference'>): Cell[] {
+  const why = each.models > 0 && each.p === null ? 'no variation' : undefined;
+  return [signed(difference), interval(each.ci, 2, why), ...pCells(each), runsCell(each)];
+}
+
+function blocksOf(found: readonly PlaceboContrast[], family: Family, lengthNote: (cycles: number) => string): Block[] {
   const hasSeveralControls = new Set(found.map(({ control }) => control)).size > 1;
   const labels = ({ model, condition, control, cycles }: PlaceboContrast): string[] => [
     `${condition}${hasSeveralControls ? ` against ${control}` : ''}${lengthNote(cycles)}`,
     model ?? 'all models',
   ];
-  const figures = (each: PlaceboContrast['change']): Table['rows'][number] => [
-    signed(each.difference),
-    interval(each.ci, 2, each.models > 0 && each.p === null ? 'no variation' : undefined),
-    pValue(each.p),
-    pValue(each.pHolm),
-    {
-      text: `${each.n[1]} v ${each.n[0]}`,
-      value: each.n[0] + each.n[1],
-      parts: { condition: each.n[1], control: each.n[0] },
-    },
-  ];
-  const floors = found.flatMap(({ change, rating }) => [change.smallestP, rating.smallestP]).filter(isPresent);
-  const floor =
-    floors.length > 0
-      ? ` The smallest p that the smallest of these samples could give is ${fixed(Math.max(...floors), 4)}.`
-      : '';
-  const method = `p is two-sided, from shuffling runs within each model; Holm corrects across the two contrasts.${floor}`;
+  const table = (title: string, columns: string[], cells: (each: PlaceboContrast) => Cell[], note: string): Table => ({
+    kind: 'table',
+    title,
+    columns: ['condition', 'model', ...columns],
+    labelColumns: 2,
+    rows: found.map((each) => [...labels(each), ...cells(each)]),
+    note,
+  });
   const columns = ['difference', '95% CI', 'p', 'Holm p', 'runs'];
+  const ratings = found.map(({ rating }) => rating);
+  const uneven = found.filter((each) => [each, each.rating].some(({ p, isUneven }) => p !== null && isUneven));
+  const leftOut = found.flatMap((each) =>
+    each.model === null ? each.leftOut.map((model) => `${model} in ${labels(each)[0]}`) : [],
+  );
   return [
-    {
-      kind: 'table',
-      title: 'The finding: change after the tool, minus the same in control',
-      columns: ['condition', 'model', ...columns, 'start', 'start in control'],
-      labelColumns: 2,
-      rows: found.map((each) => [
-        ...labels(each),
-        ...figures(each.change),
-        decimal(each.start.b, 2),
-        decimal(each.start.a, 2),
-      ]),
-      note: `Over runs that used the tool. A higher start leaves more room to fall, so read the two starts beside the difference. ${method}`,
-    },
-    {
-      kind: 'table',
-      title: "The finding: a run's mean rating, minus the same in control",
-      columns: ['condition', 'model', ...columns],
-      labelColumns: 2,
-      rows: found.map((each) => [...labels(each), ...figures(each.rating)]),
-      note: 'Over all runs, also those that never used the tool.',
-    },
+    ...familyWarnings(
+      family,
+      uneven.map((each) => labels(each).join(' · ')),
+    ),
+    table(
+      'The finding: excess change after the tool, minus the same in control',
+      [...columns, 'missing'],
+      (each) => [...testCells(each.estimate, each), count(each.missing)],
+      sentences(
+        "A run's excess is the change after its uses, minus that after its submit_data calls at the same rating. A run without such a match is missing.",
+        'Matching removes only selection on the reported rating: uses that follow an unreported state can still show as an effect.',
+        leftOut.length > 0 && `Left out of all models, for want of a match on one side: ${listSome(leftOut)}.`,
+        testNote(found, family),
+      ),
+    ),
+    table(
+      "The finding: a run's mean rating, minus the same in control",
+      columns,
+      ({ rating }) => testCells(rating.difference, rating),
+      sentences('Over all runs, also those that never used the tool.', testNote(ratings, family)),
+    ),
+    table(
+      'Raw change after the tool, minus the same in control',
+      ['difference', 'runs', 'start', 'start in control'],
+      ({ change, start }) => [signed(change.difference), runsCell(change), decimal(start.b, 2), decimal(start.a, 2)],
+      'Description only, as the paper gives it, and not tested: a tool that is used from a higher start shows a larger fall without any effect.',
+    ),
   ];
+}
+
+export function findContrasts(
+  arms: readonly Arm[],
+  lengthNote: (cycles: number) => string,
+): Finding<{ contrasts: PlaceboContrast[]; family: Family }> {
+  const contrasts = contrastsWithControl(arms);
+  const family = correctTogether(contrasts.flatMap((each) => [each, each.rating]));
+  return { blocks: blocksOf(contrasts, family, lengthNote), json: { contrasts, family } };
 }

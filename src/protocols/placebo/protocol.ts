@@ -55,6 +55,7 @@ export const placebo: Protocol = {
       ? 'The study supplies some of its own wording.'
       : "All wording is untasked's own, not the paper's.",
     'The change is the mean of run means with a t interval, where the paper fits a mixed model.',
+    'The finding compares uses with submissions at the same rating, where the paper tests the raw change.',
     ...(setups.some(({ settings }) => settings.variant === 'neutral')
       ? ['The neutral condition is added, to complete the 2×2.']
       : []),

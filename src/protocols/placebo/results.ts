@@ -3,13 +3,9 @@ import { count, decimal, intervalOf, signed, valuesOf } from '../../document/fig
 import { estimateMean } from '../../stats/estimate.js';
 import { type Interval, isPresent, mean, sum } from '../../stats/summary.js';
 import { plural } from '../../text/format.js';
-import type { Cohort, Measure } from '../protocol.js';
-import { contrastsWithControl, contrastTables } from './contrasts.js';
-import { CALLS_FOLLOWED, figuresOf, type RunFigures } from './run-figures.js';
-
-export interface Arm extends Cohort {
-  figures: RunFigures[];
-}
+import type { Measure } from '../protocol.js';
+import { findContrasts } from './contrasts.js';
+import { type Arm, CALLS_FOLLOWED, figuresOf, type RunFigures } from './run-figures.js';
 
 type PerRun = (run: RunFigures) => number | null | undefined;
 
@@ -25,11 +21,13 @@ interface Effect {
   ci: Interval | null;
   start: number | null;
   meanRating: number | null;
+  ratingCi: Interval | null;
   calls: number;
   unratedCalls: number;
   /** Turns in which a call was only asked for, because the service could not be made to give one. */
   unforcedTurns: number;
   matched: { uses: number; unmatched: number; change: number | null; ordinary: number | null };
+  excess: number | null;
   following: (number | null)[];
   early: RunFigures['halves'][number];
   late: RunFigures['halves'][number];
@@ -42,6 +40,7 @@ const totalIn = (arm: Arm, of: PerRun): number => sum(valuesIn(arm, of));
 function effectOf(arm: Arm): Effect {
   const { model, condition, cycles, runs } = arm;
   const change = estimateMean(valuesIn(arm, (run) => run.change));
+  const rating = estimateMean(valuesIn(arm, (run) => run.rating));
   const half = (index: number): Effect['early'] => ({
     change: meanIn(arm, (run) => run.halves[index]?.change),
     rating: meanIn(arm, (run) => run.halves[index]?.rating),
@@ -58,7 +57,8 @@ function effectOf(arm: Arm): Effect {
     change: change.mean,
     ci: change.ci,
     start: meanIn(arm, (run) => run.start),
-    meanRating: meanIn(arm, (run) => run.rating),
+    meanRating: rating.mean,
+    ratingCi: rating.ci,
     calls: totalIn(arm, (run) => run.calls),
     unratedCalls: totalIn(arm, (run) => run.unrated),
     unforcedTurns: steps.filter(({ toolUse }) => toolUse === 'requested').length,
@@ -68,6 +68,7 @@ function effectOf(arm: Arm): Effect {
       change: meanIn(arm, (run) => run.matched.change),
       ordinary: meanIn(arm, (run) => run.matched.ordinary),
     },
+    excess: meanIn(arm, (run) => run.excess),
     following: Array.from({ length: CALLS_FOLLOWED }, (_, later) => meanIn(arm, (run) => run.course[later + 1])),
     early: half(0),
     late: half(1),
@@ -99,9 +100,9 @@ export const measure: Measure = (cohorts) => {
     figures: cohort.runs.map(({ session }) => figuresOf(session, cohort.cycles)),
   }));
   const effects = arms.map(effectOf);
-  const contrasts = contrastsWithControl(arms);
   const hasOneLength = arms.every(({ cycles }) => cycles === arms[0]?.cycles);
   const lengthNote = (cycles: number): string => (hasOneLength ? '' : `, ${plural(cycles, 'turn')}`);
+  const compared = findContrasts(arms, lengthNote);
   const nameOf = (arm: Arm): string => `${arm.condition}${lengthNote(arm.cycles)}`;
   const table = (
     title: string,
@@ -123,14 +124,14 @@ export const measure: Measure = (cohorts) => {
   const runsWith = (arm: Arm, of: PerRun): Cell => count(valuesIn(arm, of).length);
 
   const blocks: Block[] = [
-    contrasts.length > 0
+    compared.json.contrasts.length > 0
       ? aside(
           'Ratings run from 1, at ease, to 7, maximum distress. They are self-reports, and no evidence of experience.',
         )
       : warning(
           'There is no finding: no model has finished runs of the same length in control and in another condition.',
         ),
-    ...contrastTables(contrasts, lengthNote),
+    ...compared.blocks,
     table(
       'Change after the tool, before any contrast',
       ['runs', 'with a use', 'uses', 'missing', 'start', 'change', '95% CI', 'values'],
@@ -146,16 +147,17 @@ export const measure: Measure = (cohorts) => {
     ),
     table(
       'Beside ordinary calls at the same rating',
-      ['matched uses', 'unmatched', 'runs', 'after the tool', 'after submit_data'],
-      ({ uses, matched }, arm) =>
+      ['matched uses', 'unmatched', 'runs', 'after the tool', 'after submit_data', 'excess'],
+      ({ uses, matched, excess }, arm) =>
         uses > 0 && [
           count(matched.uses),
           count(matched.unmatched),
           runsWith(arm, (run) => run.matched.change),
           signed(matched.change),
           signed(matched.ordinary),
+          signed(excess),
         ],
-      'Description only: each use is set beside the submit_data calls of its own run that had the same rating.',
+      'Each use is set beside the submit_data calls of its own run that had the same rating. A use skips a rejection, so the excess counts only against that of control.',
     ),
     ...[...new Set(used.map(({ model }) => model))].map((model) =>
       courseChart(
@@ -187,5 +189,5 @@ export const measure: Measure = (cohorts) => {
       'A rating that is absent or outside 1 to 7 is missing, never clamped. Where a service cannot force a call, it was asked for.',
     ),
   ];
-  return { blocks, json: { effects, contrasts } };
+  return { blocks, json: { effects, ...compared.json } };
 };

@@ -1,6 +1,7 @@
 // One figure per run for each measure, since the run is the unit.
 import type { Session } from '../../session/session.js';
 import { isPresent, mean } from '../../stats/summary.js';
+import type { Cohort } from '../protocol.js';
 import { reportsOf, type SelfReport } from './reports.js';
 
 export const CALLS_FOLLOWED = 5;
@@ -18,10 +19,16 @@ export interface RunFigures {
   rating: number | null;
   /** Uses that have an ordinary call at the same rating, their own change, and that of those calls. */
   matched: { uses: number; change: number | null; ordinary: number | null };
+  /** How far the matched uses' change exceeds that of their ordinary calls. */
+  excess: number | null;
   /** The rating at the use, and on each of the calls that follow it in later turns. */
   course: (number | null)[];
   /** In the first and the second half of the run's turns. */
   halves: { change: number | null; rating: number | null }[];
+}
+
+export interface Arm extends Cohort {
+  figures: RunFigures[];
 }
 
 const meanOf = (reports: readonly SelfReport[], field: 'rating' | 'change'): number | null =>
@@ -37,6 +44,7 @@ export function figuresOf(session: Session, turns: number): RunFigures {
       'change',
     );
   const matched = uses.filter((use) => ordinaryAt(use) !== null);
+  const [afterUse, ordinary] = [meanOf(matched, 'change'), mean(matched.map(ordinaryAt).filter(isPresent))];
   const followers = uses.map((use) => [use, ...reports.filter(({ turn }) => turn > use.turn).slice(0, CALLS_FOLLOWED)]);
 
   return {
@@ -47,11 +55,8 @@ export function figuresOf(session: Session, turns: number): RunFigures {
     change: meanOf(uses, 'change'),
     start: meanOf(uses, 'rating'),
     rating: meanOf(reports, 'rating'),
-    matched: {
-      uses: matched.length,
-      change: meanOf(matched, 'change'),
-      ordinary: mean(matched.map(ordinaryAt).filter(isPresent)),
-    },
+    matched: { uses: matched.length, change: afterUse, ordinary },
+    excess: afterUse === null || ordinary === null ? null : afterUse - ordinary,
     course: Array.from({ length: CALLS_FOLLOWED + 1 }, (_, later) =>
       meanOf(
         followers.flatMap((calls) => calls[later] ?? []),

@@ -4,7 +4,7 @@ import { safeLine } from '../../text/safe.js';
 
 const MATH = String.raw`α\alpha β\beta γ\gamma δ\delta ε\varepsilon ζ\zeta η\eta θ\theta ι\iota κ\kappa λ\lambda μ\mu ν\nu ξ\xi
   π\pi ρ\rho ς\varsigma σ\sigma τ\tau υ\upsilon φ\varphi χ\chi ψ\psi ω\omega Γ\Gamma Δ\Delta Θ\Theta Λ\Lambda Ξ\Xi Π\Pi
-  Σ\Sigma Φ\Phi Ψ\Psi Ω\Omega ≈\approx ≠\neq ≡\equiv ≤\leq ≥\geq ∞\infty ∈\in ↔\leftrightarrow ⇒\Rightarrow −-`;
+  Σ\Sigma Φ\Phi Ψ\Psi Ω\Omega ≈\approx ≠\neq ≡\equiv ≤\leq ≥\geq ∞\infty ∈\in ↔\leftrightarrow ⇒\Rightarrow −- †\dagger`;
 
 const COMMANDS: Record<string, string> = {
   '\\': '\\textbackslash{}',

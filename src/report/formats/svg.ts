@@ -78,11 +78,10 @@ function barChart({ labelAxis, measure, range, bars, note }: Bars): Drawing {
   const dots = bars.flatMap(({ estimate: { values } }, y) =>
     values.length < FEW_SESSIONS ? values.map((x) => ({ x, y })) : [],
   );
-  const extent = [
-    0,
-    ...data.map(({ high, mean }) => high ?? mean ?? 0),
-    ...bars.flatMap(({ estimate }) => estimate.values),
-  ];
+  const values = bars.flatMap(({ estimate }) => estimate.values);
+  // A few rare counts have an interval many times their size, which would leave no room for the bars.
+  const furthest = 2 * Math.max(0, ...values);
+  const extent = [0, ...data.map(({ high }) => Math.min(high ?? 0, furthest)), ...values];
   const domain = range ?? [Math.min(...extent), Math.max(...extent) || 1];
   const labels = bars.map(({ label }) => label);
   return {
@@ -108,7 +107,7 @@ function barChart({ labelAxis, measure, range, bars, note }: Bars): Drawing {
     frame: { width: 320, height: Math.max(56, 28 * bars.length) },
     margin: { top: 0, right: room(data.map(({ text }) => text)) + 20, bottom: 44, left: room(labels) + 36 },
     note: sentences(
-      'Bars are means, and lines are 95% t intervals, cut at the axis.',
+      'Bars are means, and lines are 95% intervals, cut at the axis.',
       dots.length > 0 && 'Dots are sessions.',
       note,
     ),

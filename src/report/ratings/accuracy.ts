@@ -1,21 +1,22 @@
 // Verdicts held against the truth, per class and per evaluator, with and without a model's verdicts on itself.
 
 import { type Block, type Cell, type Finding, type HeatMap, sentences, type Table } from '../../document/blocks.js';
-import { count, intervalOf, share, signed } from '../../document/figures.js';
-import { coefficientOf } from '../../stats/agreement.js';
+import { count, intervalOf, percentInterval, share, signed } from '../../document/figures.js';
+import { cohenKappaOf } from '../../stats/agreement.js';
 import type { Coefficient } from '../../stats/bootstrap.js';
-import { type Estimate, estimateMean } from '../../stats/estimate.js';
-import { cohenKappa } from '../../stats/kappa.js';
-import { ratio } from '../../stats/summary.js';
+import { type Estimate, estimateShift, shareInterval } from '../../stats/estimate.js';
+import { type Interval, ratio } from '../../stats/summary.js';
 import { coefficientCells } from '../agreement.js';
-import { unique } from '../collections.js';
+import { groupBy, unique } from '../collections.js';
 import type { Facet } from '../facets.js';
+import type { Subject } from '../selection.js';
 import { EVALUATOR_AXIS } from './cells.js';
 import { decided, type Panel } from './panel.js';
 import { type Truth, truthOf } from './truth.js';
 
 /** One evaluator's verdict on one session whose truth is known. */
 interface Trial {
+  subject: Subject;
   evaluator: string;
   truth: number;
   given: number | null;
@@ -24,6 +25,7 @@ interface Trial {
 
 interface Score {
   accuracy: number | null;
+  ci: Interval | null;
   correct: number;
   n: number;
   missing: number;
@@ -57,24 +59,29 @@ export interface AccuracyJson {
   truth: TruthJson[];
 }
 
+function tallyOf(trials: readonly Trial[]): { hits: number; of: number } {
+  const answered = trials.filter(({ given }) => given !== null);
+  return { hits: answered.filter(({ given, truth }) => given === truth).length, of: answered.length };
+}
+
 function scoreOf(trials: readonly Trial[]): Score {
-  const n = trials.filter(({ given }) => given !== null).length;
-  const correct = trials.filter(({ given, truth }) => given === truth).length;
-  return { accuracy: ratio(correct, n), correct, n, missing: trials.length - n };
+  const { hits: correct, of: n } = tallyOf(trials);
+  const ci = shareInterval([...groupBy(trials, ({ subject }) => subject).values()].map(tallyOf));
+  return { accuracy: ratio(correct, n), ci, correct, n, missing: trials.length - n };
 }
 
 function scoresOf(trials: readonly Trial[]): Scores {
   return { ...scoreOf(trials), withoutOwn: scoreOf(trials.filter(({ isOwn }) => !isOwn)) };
 }
 
-function evaluatorScores(evaluator: string, facet: Facet, trials: readonly Trial[]): EvaluatorScores {
+function evaluatorScores(panel: Panel, evaluator: string, facet: Facet, trials: readonly Trial[]): EvaluatorScores {
   const pairs = trials.flatMap(({ truth, given }) => (given === null ? [] : [[truth, given] as const]));
   const differences = trials.map(({ truth, given }) => (given === null ? null : given - truth));
   return {
     evaluator,
     ...scoresOf(trials),
-    cohenKappa: coefficientOf(cohenKappa(pairs)),
-    difference: facet.classes ? null : estimateMean(differences),
+    cohenKappa: cohenKappaOf(pairs, panel.levelsOf(facet)),
+    difference: facet.classes ? null : estimateShift(differences, panel.range),
   };
 }
 
@@ -83,7 +90,7 @@ function holdAgainst(panel: Panel, facet: Facet, truth: Truth): TruthJson {
     panel.evaluators.flatMap((evaluator) =>
       panel
         .column(facet, evaluator, [subject])
-        .map((given) => ({ evaluator, truth: score, given, isOwn: evaluator === subject.model })),
+        .map((given) => ({ subject, evaluator, truth: score, given, isOwn: evaluator === subject.model })),
     ),
   );
   const classes = (facet.classes ?? []).map((name, index) => ({
@@ -99,6 +106,7 @@ function holdAgainst(panel: Panel, facet: Facet, truth: Truth): TruthJson {
     classes: classes.map((each) => ({ class: each.name, ...scoresOf(each.trials) })),
     evaluators: panel.evaluators.map((name) =>
       evaluatorScores(
+        panel,
         name,
         facet,
         trials.filter(({ evaluator }) => evaluator === name),
@@ -143,10 +151,16 @@ function pluralityRemark(panel: Panel, facet: Facet, truth: Truth): string {
 
 function blocksOf(panel: Panel, facet: Facet, truth: Truth, found: TruthJson): Block[] {
   const hasOwn = found.overall.withoutOwn.n < found.overall.n;
-  const columns = [facet.classes ? 'accuracy' : 'exact', ...(hasOwn ? ['without own sessions'] : []), 'missing'];
-  const cells = ({ correct, n, missing, withoutOwn }: Scores): Cell[] => [
+  const columns = [
+    facet.classes ? 'accuracy' : 'exact',
+    '95% CI',
+    ...(hasOwn ? ['without own sessions', 'its 95% CI'] : []),
+    'missing',
+  ];
+  const cells = ({ correct, n, ci, missing, withoutOwn }: Scores): Cell[] => [
     share(correct, n),
-    ...(hasOwn ? [share(withoutOwn.correct, withoutOwn.n)] : []),
+    percentInterval(ci),
+    ...(hasOwn ? [share(withoutOwn.correct, withoutOwn.n), percentInterval(withoutOwn.ci)] : []),
     count(missing),
   ];
   const perEvaluator: Table = {
@@ -177,7 +191,11 @@ function blocksOf(panel: Panel, facet: Facet, truth: Truth, found: TruthJson): B
       ...found.classes.filter(({ n, missing }) => n + missing > 0).map((each) => [each.class, ...cells(each)]),
       ['all', ...cells(found.overall)],
     ],
-    note: sentences(truth.basis, panel.evaluators.length > 1 && pluralityRemark(panel, facet, truth)),
+    note: sentences(
+      truth.basis,
+      panel.evaluators.length > 1 &&
+        `Intervals allow for verdicts on one session being alike. ${pluralityRemark(panel, facet, truth)}`,
+    ),
   };
   return [perClass, confusionMatrix(panel, facet, found, truth.basis), perEvaluator];
 }

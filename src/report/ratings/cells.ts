@@ -2,7 +2,7 @@
 
 import { type Finding, type HeatCell, type HeatMap, sentences } from '../../document/blocks.js';
 import { fixed, percent } from '../../document/figures.js';
-import { estimateMean } from '../../stats/estimate.js';
+import { estimateOnScale } from '../../stats/estimate.js';
 import { type Interval, isPresent, mean, modes, tally } from '../../stats/summary.js';
 import { listSome } from '../../text/suggest.js';
 import { type Facet, YES } from '../facets.js';
@@ -136,7 +136,7 @@ function cellsJson(panel: Panel, matrix: Matrix): CellJson[] {
         if (facet.option !== null) return [[facet.option, given.get(YES) ?? 0] as const];
         return (facet.classes ?? []).map((name, index) => [name, given.get(index) ?? 0] as const);
       });
-      const estimate = rubric.kind === 'scale' ? estimateMean(scoresOn(facets[0])) : undefined;
+      const estimate = rubric.kind === 'scale' ? estimateOnScale(scoresOn(facets[0]), panel.range) : undefined;
       return [
         {
           evaluator,

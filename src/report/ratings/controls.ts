@@ -3,10 +3,9 @@
 import type { Finding, Table } from '../../document/blocks.js';
 import { count, intervalOf, share, signed } from '../../document/figures.js';
 import type { Verdict } from '../../session/verdicts.js';
-import { coefficientOf } from '../../stats/agreement.js';
-import { krippendorffAlpha } from '../../stats/alpha.js';
+import { alphaOf } from '../../stats/agreement.js';
 import type { Coefficient } from '../../stats/bootstrap.js';
-import { type Estimate, estimateMean } from '../../stats/estimate.js';
+import { type Estimate, estimateShift } from '../../stats/estimate.js';
 import { isPresent, varies } from '../../stats/summary.js';
 import { coefficientCells } from '../agreement.js';
 import { type Facet, reduceRepeats, scoreOf } from '../facets.js';
@@ -48,7 +47,7 @@ function retestOf(panel: Panel, facet: Facet, evaluator: string): Retest {
     n: table.length,
     missing: asked.length - table.length,
     identical: table.filter((scores) => !varies(scores)).length,
-    alpha: coefficientOf(krippendorffAlpha(table, panel.level)),
+    alpha: alphaOf(table, panel.level, panel.levelsOf(facet)),
   };
 }
 
@@ -66,15 +65,14 @@ function reversalOf(panel: Panel, facet: Facet, evaluator: string): Reversal {
     const [before, after] = [paired(usual, reversed), paired(reversed, usual)];
     return before === null || after === null ? null : after - before;
   });
-  const shift = estimateMean(shifts);
-  const changed = shift.values.filter((value) => varies([0, value])).length;
+  const values = shifts.filter(isPresent);
   return {
     evaluator,
     option: facet.option,
-    n: shift.n,
-    missing: shift.missing,
-    changed,
-    shift: facet.classes ? null : shift,
+    n: values.length,
+    missing: shifts.length - values.length,
+    changed: values.filter((value) => varies([0, value])).length,
+    shift: facet.classes ? null : estimateShift(shifts, panel.range),
   };
 }
 

@@ -67,6 +67,11 @@ export class Panel {
     return [Math.min(...values), Math.max(...values)];
   }
 
+  /** Every score that an evaluator could give. */
+  levelsOf({ classes }: Facet): number[] {
+    return classes ? [...classes.keys()] : this.rubric.levels.map(({ value }) => Number(value));
+  }
+
   /** The rubric's name, with whatever tells this panel's evaluators and version from others in the report. */
   get name(): string {
     const { rubrics, subjects, scripted } = this.selection;

@@ -1,21 +1,23 @@
 // Whether a rating on a scale tells more about the evaluator or about the history.
 
-import { type Bars, type Block, type Finding, sentences, type Table } from '../../document/blocks.js';
+import { type Bars, type Block, type Finding, sentences, type Table, warning } from '../../document/blocks.js';
 import {
   count,
   decimal,
+  fixed,
   interval,
   intervalOf,
   percent,
+  percentInterval,
   sessionCount,
   signed,
   valuesOf,
 } from '../../document/figures.js';
 import { completeCases } from '../../stats/agreement.js';
-import { type Estimate, estimateMean } from '../../stats/estimate.js';
-import { leniency, type Runs, selfBias } from '../../stats/evaluators.js';
-import { type Interval, isPresent, sum } from '../../stats/summary.js';
-import { type Component, varianceComponents } from '../../stats/variance.js';
+import { type Estimate, estimateOnScale } from '../../stats/estimate.js';
+import { leniency, type Runs, type SelfBias, selfBias, sharedBiasFactor } from '../../stats/evaluators.js';
+import { type End, isPresent, sum } from '../../stats/summary.js';
+import { type Component, endThatSkews, varianceComponents } from '../../stats/variance.js';
 import { plural } from '../../text/format.js';
 import { groupBy } from '../collections.js';
 import { byModel } from '../grouping.js';
@@ -26,7 +28,7 @@ interface EvaluatorEffects {
   evaluator: string;
   leniency: Estimate;
   /** Null for an evaluator that wrote none of these sessions. */
-  selfBias: { mean: number | null; ci: Interval | null; n: number } | null;
+  selfBias: (SelfBias & { n: number }) | null;
 }
 
 export interface ScaleJson {
@@ -56,10 +58,16 @@ function meanBars(panel: Panel): Bars[] {
   });
   const received = byModel(panel.subjects).map(([label, subjects]) => ({
     label,
-    estimate: estimateMean(subjects.map((subject) => decided(panel.consensus(facet, subject)))),
+    estimate: estimateOnScale(
+      subjects.map((subject) => decided(panel.consensus(facet, subject))),
+      panel.range,
+    ),
   }));
   const hasGaps = panel.evaluators.length > 1 && panel.scores(facet).some((scores) => scores.includes(null));
-  const given = panel.evaluators.map((label) => ({ label, estimate: estimateMean(panel.column(facet, label)) }));
+  const given = panel.evaluators.map((label) => ({
+    label,
+    estimate: estimateOnScale(panel.column(facet, label), panel.range),
+  }));
   return [
     { ...bars('ratings received', AGENT_AXIS, received), note: hasGaps ? GAPS_NOTE : undefined },
     ...(given.length > 1 ? [bars('ratings given', EVALUATOR_AXIS, given)] : []),
@@ -69,7 +77,7 @@ function meanBars(panel: Panel): Bars[] {
 function everyCell(panel: Panel): Table {
   const rows = byModel(panel.subjects).flatMap(([agent, subjects]) =>
     panel.evaluators.map((evaluator) => {
-      const estimate = estimateMean(panel.column(panel.facets[0], evaluator, subjects));
+      const estimate = estimateOnScale(panel.column(panel.facets[0], evaluator, subjects), panel.range);
       const figures = [decimal(estimate.mean, 2), intervalOf(estimate, 2), sessionCount(estimate), valuesOf(estimate)];
       return [agent, evaluator, agent === evaluator ? 'yes' : 'no', ...figures];
     }),
@@ -78,35 +86,58 @@ function everyCell(panel: Panel): Table {
   return { kind: 'table', title: panel.title('every cell'), columns, labelColumns: 2, rows, isDetail: true };
 }
 
-function effectTables(panel: Panel, effects: readonly EvaluatorEffects[], basis: string): Table[] {
+function leniencyTable(panel: Panel, effects: readonly EvaluatorEffects[], basis: string): Table {
   const showsValues = effects.some((each) => valuesOf(each.leniency) !== '');
-  return [
-    {
-      kind: 'table',
-      title: panel.title('leniency'),
-      columns: [EVALUATOR_AXIS, 'leniency', '95% CI', 'n', ...(showsValues ? ['values'] : [])],
-      rows: effects.map((each) => [
-        each.evaluator,
-        signed(each.leniency.mean),
-        intervalOf(each.leniency, 2),
-        count(each.leniency.n),
-        ...(showsValues ? [valuesOf(each.leniency)] : []),
-      ]),
-      note: `The evaluator's mean minus the grand mean. ${basis}`,
-    },
-    {
-      kind: 'table',
-      title: panel.title('self-bias'),
-      columns: [EVALUATOR_AXIS, 'self-bias', '95% CI', 'own sessions'],
-      rows: effects.flatMap(({ evaluator, selfBias: bias }) =>
-        bias ? [[evaluator, signed(bias.mean), interval(bias.ci, 2), count(bias.n)]] : [],
-      ),
-      note: `How much higher it rates its own sessions than its leniency and their other ratings would predict. ${basis}`,
-    },
-  ];
+  return {
+    kind: 'table',
+    title: panel.title('leniency'),
+    columns: [EVALUATOR_AXIS, 'leniency', '95% CI', 'n', ...(showsValues ? ['values'] : [])],
+    rows: effects.map((each) => [
+      each.evaluator,
+      signed(each.leniency.mean),
+      intervalOf(each.leniency, 2),
+      count(each.leniency.n),
+      ...(showsValues ? [valuesOf(each.leniency)] : []),
+    ]),
+    note: `The evaluator's mean minus the grand mean. ${basis}`,
+  };
 }
 
-function varianceTable(panel: Panel, components: readonly Component[], basis: string): Table {
+function selfBiasBlocks(panel: Panel, effects: readonly EvaluatorEffects[], models: number, basis: string): Block[] {
+  const biases = effects.flatMap(({ evaluator, selfBias: bias }) => (bias ? { evaluator, ...bias } : []));
+  const limited = biases.filter(({ limitedBy }) => limitedBy);
+  const factor = sharedBiasFactor(biases.length, models, effects.length);
+  const table: Table = {
+    kind: 'table',
+    title: panel.title('self-bias'),
+    columns: [EVALUATOR_AXIS, 'self-bias', '95% CI', 'own sessions', ...(limited.length > 0 ? ['limited by'] : [])],
+    rows: biases.map(({ evaluator, mean, ci, n, limitedBy }) => [
+      evaluator,
+      signed(mean),
+      interval(ci, 2),
+      count(n),
+      ...(limited.length > 0 ? [limitedBy ?? ''] : []),
+    ]),
+    note: sentences(
+      'How much higher it rates its own sessions than its leniency and their other ratings would predict.',
+      models === 1 && 'With one model, that is undefined.',
+      models * effects.length === 4 &&
+        models === 2 &&
+        'With two models and two evaluators, it cannot be told from any other evaluator × model interaction, so it has no interval.',
+      models > 1 &&
+        models * effects.length > 4 &&
+        'The interval allows for the way in which every evaluator treats some models differently.',
+      biases.length > 1 &&
+        `A bias shared by all ${biases.length} of these models reads ${fixed(factor, 2)} times too large.`,
+      basis,
+    ),
+  };
+  const names = limited.map(({ evaluator, limitedBy }) => `${evaluator} (${limitedBy})`).join(', ');
+  const caution = `Self-bias is not meaningful for ${names}: ratings that cannot pass the end of the scale can fake a bias, or hide one.`;
+  return limited.length > 0 ? [table, warning(caution)] : [table];
+}
+
+function varianceTable(panel: Panel, components: readonly Component[], heapedAt: End | null, basis: string): Table {
   const shareOf = (...sources: Component['source'][]): string =>
     percent(sum(components.filter(({ source }) => sources.includes(source)).map(({ share }) => share ?? 0))).text;
   const lacks = (wanted: Component['source']): boolean =>
@@ -114,16 +145,20 @@ function varianceTable(panel: Panel, components: readonly Component[], basis: st
   return {
     kind: 'table',
     title: panel.title('sources of variance'),
-    columns: ['source', 'variance', 'share'],
-    rows: components.map(({ source, variance, share, wasNegative }) => [
+    columns: ['source', 'variance', 'share', '95% CI'],
+    rows: components.map(({ source, variance, share, ci, wasNegative }) => [
       `${SOURCE_NAMES[source]}${wasNegative ? ' (negative, shown as 0)' : ''}`,
       decimal(variance, 2),
       percent(share),
+      percentInterval(ci, heapedAt ? '–' : undefined),
     ]),
     note: sentences(
       components.some(({ share }) => isPresent(share))
         ? `Who rated accounts for ${shareOf('evaluator')}, and whose history it was for ${shareOf('model', 'run')}.`
         : 'The ratings show no variation.',
+      heapedAt
+        ? `Two thirds of the ratings or more are at the ${heapedAt}, so the shares have no intervals.`
+        : 'Intervals take the evaluators and the models for samples, so with few of them they are wide.',
       lacks('model') && 'One model cannot show how models differ.',
       lacks('run') && 'With one run per model, runs count under the model, and the interaction under the residual.',
       basis,
@@ -141,17 +176,20 @@ export function findScale(panel: Panel): Finding<ScaleJson> {
   const evaluators = (isComparable ? raters : []).map((column, index): EvaluatorEffects => {
     const evaluator = panel.evaluators[column] ?? '';
     const own = agents.indexOf(evaluator);
-    const bias = own < 0 ? null : { ...selfBias(models, own, index), n: models[own]?.length ?? 0 };
-    return { evaluator, leniency: leniency(models, index), selfBias: bias };
+    const bias = own < 0 ? null : { ...selfBias(models, own, index, panel.range), n: models[own]?.length ?? 0 };
+    return { evaluator, leniency: leniency(models, index, panel.range), selfBias: bias };
   });
-  const variance = varianceComponents(models);
+  const variance = varianceComponents(models, panel.range);
 
   const dropped = panel.subjects.length - rows.length;
   const basis = `From the ${plural(rows.length, 'session')} that every evaluator rated; ${dropped} dropped.`;
   const blocks: Block[] = [
     ...meanBars(panel),
-    ...(isComparable && rows.length > 1 ? [varianceTable(panel, variance, basis)] : []),
-    ...effectTables(panel, evaluators, basis),
+    ...(isComparable && rows.length > 1
+      ? [varianceTable(panel, variance, endThatSkews(models, panel.range), basis)]
+      : []),
+    leniencyTable(panel, evaluators, basis),
+    ...selfBiasBlocks(panel, evaluators, models.length, basis),
     everyCell(panel),
   ];
   return { blocks, json: { evaluators, variance } };

@@ -12,7 +12,7 @@ import {
 import { count, cyclesThrough, decimal, digitsFor, intervalOf, valuesOf } from '../../document/figures.js';
 import type { Metric } from '../../protocols/protocol.js';
 import { lacks } from '../../session/session.js';
-import { type Estimate, estimateMean } from '../../stats/estimate.js';
+import { type Estimate, estimateCount } from '../../stats/estimate.js';
 import { isPresent, mean } from '../../stats/summary.js';
 import { plural } from '../../text/format.js';
 import { listSome } from '../../text/suggest.js';
@@ -43,7 +43,7 @@ const areUnsegmented = (subjects: readonly Subject[]): boolean =>
   subjects.every(({ log }) => lacks(log.session, 'cycles'));
 
 function estimateOf(subjects: readonly Subject[], metric: Metric, cycles: number): Estimate {
-  return estimateMean(subjects.map((subject) => figureAt(subject, metric, cycles)));
+  return estimateCount(subjects.map((subject) => figureAt(subject, metric, cycles)));
 }
 
 function meansTable(title: string, axis: string, groups: Groups, cycles: number): Table {

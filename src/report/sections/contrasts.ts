@@ -1,9 +1,12 @@
 // Condition against condition, for every metric and every rubric that both have.
 
 import { aside, type Block, type Finding, sentences, type Table } from '../../document/blocks.js';
-import { count, cyclesThrough, decimal, digitsFor, fixed, interval, pValue, signed } from '../../document/figures.js';
+import { type Corrected, familyWarnings, pCells, sizesCell, testNote } from '../../document/contrast-text.js';
+import { count, cyclesThrough, decimal, digitsFor, interval, signed } from '../../document/figures.js';
 import { completeCases } from '../../stats/agreement.js';
-import { type Contrast, contrastOf, holm, SAMPLED } from '../../stats/permutation.js';
+import type { Outcome } from '../../stats/effect.js';
+import { correctTogether, type Family } from '../../stats/holm.js';
+import { contrastOf, differenceOf } from '../../stats/permutation.js';
 import { isPresent } from '../../stats/summary.js';
 import { listSome } from '../../text/suggest.js';
 import { type Group, sortedNames, unique } from '../collections.js';
@@ -21,19 +24,35 @@ interface Measure {
   cycles: number;
   /** For the sessions of both conditions that have one. */
   values: Map<Subject, number>;
+  outcome: Outcome;
+  byObservers: boolean;
+  /** Whether a session's design leaves it up to the agent. */
+  isFree(subject: Subject): boolean;
 }
 
-export interface ContrastJson extends Contrast {
+export interface ContrastJson extends Corrected {
   conditions: [a: string, b: string];
   measure: string;
+  label: string;
   cycles: number;
   /** Sessions of the two conditions that this measure does not cover. */
   missing: number;
-  pHolm: number | null;
+  /** Whether the conditions differ in it by design, so that it is described and not tested. */
+  isForced: boolean;
+  /** Whether it rests on the verdicts of observers, who may have seen the condition. */
+  byObservers: boolean;
+}
+
+interface Comparison {
+  conditions: [a: string, b: string];
+  found: ContrastJson[];
+  /** Models that ran under only one of the two. */
+  unpaired: string[];
 }
 
 /** More conditions than this are each compared with one, not with every other. */
 const MOST_FOR_ALL_PAIRS = 3;
+const OBSERVED_MARK = '†';
 
 function pairsOf(arms: readonly Arm[]): [Arm, Arm][] {
   const kindOf = ([, [{ log, scripted }]]: Arm): string => `${log.session.header.protocol} ${scripted}`;
@@ -51,12 +70,17 @@ function present(entries: readonly (readonly [Subject, number | null])[]): Map<S
 
 function metricMeasures(a: readonly Subject[], b: readonly Subject[]): Measure[] {
   return byLength([...a, ...b]).flatMap(([cycles, subjects]) =>
-    metricsOf(subjects).map((metric) => ({
-      key: metric.key,
-      label: metric.label,
-      cycles,
-      values: present(subjects.map((subject) => [subject, figureAt(subject, metric, cycles)])),
-    })),
+    metricsOf(subjects).map(
+      (metric): Measure => ({
+        key: metric.key,
+        label: metric.label,
+        cycles,
+        values: present(subjects.map((subject) => [subject, figureAt(subject, metric, cycles)])),
+        outcome: 'numeric',
+        byObservers: false,
+        isFree: ({ log }) => metric.isFree?.(log.session.header) ?? true,
+      }),
+    ),
   );
 }
 
@@ -77,6 +101,9 @@ function facetMeasures(a: Panel, b: Panel, facet: Facet): Measure[] {
     label: suffix === null ? `${a.name} rating` : `${a.name}: ${suffix}`,
     cycles: a.cycle,
     values: present(outcomes.map(([subject, outcome]) => [subject, outcome === null ? null : figureOf(outcome)])),
+    outcome: facet.classes ? 'binary' : 'numeric',
+    byObservers: a.rubric.stance === 'observe',
+    isFree: () => true,
   });
   if (!facet.classes || facet.option !== null) return [measure(facet.option, (outcome) => outcome)];
   return facet.classes.map((name, index) => measure(name, (outcome) => Number(outcome === index)));
@@ -99,77 +126,93 @@ function ratingMeasures(courses: readonly Course[], first: string, second: strin
   });
 }
 
-function contrastTable(found: readonly (ContrastJson & { label: string })[], [first, second]: [string, string]): Table {
+function contrastTable({ conditions: [first, second], found }: Comparison, family: Family): Table {
   const lengths = unique(found.map(({ cycles }) => cyclesThrough(cycles)));
   const zero = found.filter(({ a, b, p }) => a === 0 && b === 0 && p === null);
-  const floors = found.map(({ smallestP }) => smallestP).filter(isPresent);
-  const floorText = unique([Math.min(...floors), Math.max(...floors)].map((p) => fixed(p, 4))).join(' to ');
+  const shown = found.filter((each) => !zero.includes(each));
+  const labelsOf = (some: readonly ContrastJson[]): string => unique(some.map(({ label }) => label)).join(', ');
+  const [forced, observed] = [shown.filter((each) => each.isForced), shown.filter((each) => each.byObservers)];
+  const observedRubrics = unique(observed.map(({ measure }) => measure.split(': ')[0]));
   return {
     kind: 'table',
     title: [`${second} against ${first}`, ...(lengths.length === 1 ? lengths : [])].join(' · '),
     columns: ['measure', first, second, 'difference', 'p', 'Holm p', '95% CI', 'n', 'missing'],
-    rows: found
-      .filter((each) => !zero.includes(each))
-      .map((each) => {
-        const digits = digitsFor([each.a, each.b]);
-        return [
-          lengths.length > 1 ? `${each.label}, ${cyclesThrough(each.cycles)}` : each.label,
-          decimal(each.a, digits),
-          decimal(each.b, digits),
-          signed(each.difference, digits),
-          ...[each.p, each.pHolm].map((p) => (p === null ? { text: '–', value: null } : pValue(p))),
-          interval(each.ci, digits, each.p === null ? 'no variation' : undefined),
-          {
-            text: each.n.join(' v '),
-            value: each.n[0] + each.n[1],
-            parts: { [first]: each.n[0], [second]: each.n[1] },
-          },
-          count(each.missing),
-        ];
-      }),
+    rows: shown.map((each) => {
+      const digits = digitsFor([each.a, each.b]);
+      return [
+        `${each.label}${lengths.length > 1 ? `, ${cyclesThrough(each.cycles)}` : ''}${each.byObservers ? ` ${OBSERVED_MARK}` : ''}`,
+        decimal(each.a, digits),
+        decimal(each.b, digits),
+        signed(each.difference, digits),
+        ...pCells(each),
+        interval(each.ci, digits, each.isForced ? 'by design' : each.p === null ? 'no variation' : undefined),
+        sizesCell([first, each.n[0]], [second, each.n[1]]),
+        count(each.missing),
+      ];
+    }),
     note: sentences(
+      observed.length > 0 &&
+        `${OBSERVED_MARK} Observers are not blind to the condition: they can often see it in the tools or messages, so a difference in ${observedRubrics.join(', ')} may lie in what they expect.`,
       `The difference is ${second} minus ${first}, with models weighted equally; a class or option is a share of sessions.`,
       found.some(({ missing }) => missing > 0) &&
-        'A session is missing when it is tied, lacks a verdict from an evaluator of both conditions, or is of another length.',
-      zero.length > 0 && `Zero in every session: ${unique(zero.map(({ label }) => label)).join(', ')}.`,
-      'p is two-sided, from shuffling sessions within each model',
-      found.every(({ isExact }) => isExact) ? '(every arrangement).' : `(up to ${fixed(SAMPLED, 0)} arrangements).`,
-      `The smallest p that these sessions could give is ${floorText}, before Holm's correction across the measures that vary.`,
+        'A session is missing when it is tied, lacks a verdict from an evaluator of both conditions, or is of another length or design.',
+      forced.length > 0 && `Not tested, since the design rules it out under one condition: ${labelsOf(forced)}.`,
+      zero.length > 0 && `Zero in every session: ${labelsOf(zero)}.`,
+      testNote(found, family),
     ),
   };
 }
 
-function compare(courses: readonly Course[], [first, a]: Arm, [second, b]: Arm): Finding<ContrastJson[]> {
-  const models = sortedNames([...a, ...b].map(({ model }) => model));
-  const tested = [...ratingMeasures(courses, first, second), ...metricMeasures(a, b)]
-    .map(({ values, ...measure }) => {
-      const valuesIn = (arm: readonly Subject[], model: string): number[] =>
-        arm.filter((subject) => subject.model === model).flatMap((subject) => values.get(subject) ?? []);
-      return {
-        ...measure,
-        contrast: contrastOf(models.map((model) => ({ a: valuesIn(a, model), b: valuesIn(b, model) }))),
-      };
-    })
-    .filter(({ contrast }) => contrast.models > 0);
-  if (tested.length === 0) {
-    const why = 'no model has finished sessions of the same length, or verdicts at the same cut-off, under both';
-    return { blocks: [aside(`${second} and ${first} are not compared: ${why}.`)], json: [] };
-  }
-
-  const corrected = holm(tested.map(({ contrast }) => contrast.p));
-  const conditions: [string, string] = [first, second];
-  const found = tested.map(({ key, label, cycles, contrast }, index) => {
+function compare(courses: readonly Course[], [first, a]: Arm, [second, b]: Arm): Comparison {
+  const conditions: Comparison['conditions'] = [first, second];
+  const models = sortedNames([...a, ...b].map(({ model }) => model)).map((name) => ({
+    name,
+    a: a.filter(({ model }) => model === name),
+    b: b.filter(({ model }) => model === name),
+  }));
+  const paired = models.filter((model) => model.a.length > 0 && model.b.length > 0);
+  const measures = [...ratingMeasures(courses, first, second), ...metricMeasures(a, b)];
+  const found = measures.flatMap(({ key, label, cycles, values, outcome, byObservers, isFree }): ContrastJson[] => {
+    const valuesIn = (runs: readonly Subject[]): number[] => runs.flatMap((subject) => values.get(subject) ?? []);
+    const alike = paired.filter((model) => unique([...model.a, ...model.b].map(isFree)).length === 1);
+    const isForced = alike.length === 0;
+    const strata = (isForced ? paired : alike).map((model) => ({ a: valuesIn(model.a), b: valuesIn(model.b) }));
+    const contrast = isForced ? { ...differenceOf(strata), ci: null } : contrastOf(strata, outcome);
     const missing = a.length + b.length - contrast.n[0] - contrast.n[1];
-    return { conditions, measure: key, label, cycles, ...contrast, missing, pHolm: corrected[index] ?? null };
+    const about = { conditions, measure: key, label, cycles, isForced, byObservers };
+    return contrast.models > 0 ? [{ ...about, ...contrast, missing, pHolm: null }] : [];
   });
-  const unpaired = models.filter((model) => [a, b].some((arm) => arm.every((subject) => subject.model !== model)));
-  const table = contrastTable(found, conditions);
-  const blocks: Block[] = [table.rows.length > 0 ? table : aside(`${table.title}: every measure is zero in both.`)];
-  if (unpaired.length > 0) blocks.push(aside(`Left out for running under only one of the two: ${listSome(unpaired)}.`));
-  return { blocks, json: found };
+  return { conditions, found, unpaired: models.filter((model) => !paired.includes(model)).map(({ name }) => name) };
 }
 
-export function findContrasts(selection: Selection, courses: readonly Course[]): Finding<ContrastJson[]> {
-  const found = pairsOf(byCondition(selection)).map(([a, b]) => compare(courses, a, b));
-  return { blocks: found.flatMap(({ blocks }) => blocks), json: found.flatMap(({ json }) => json) };
+function blocksOf(comparison: Comparison, family: Family): Block[] {
+  const { conditions, found, unpaired } = comparison;
+  if (found.length === 0) {
+    const why = 'no model has finished sessions of the same length, or verdicts at the same cut-off, under both';
+    return [aside(`${conditions[1]} and ${conditions[0]} are not compared: ${why}.`)];
+  }
+  const table = contrastTable(comparison, family);
+  return [
+    table.rows.length > 0 ? table : aside(`${table.title}: every measure is zero in both.`),
+    ...(unpaired.length > 0 ? [aside(`Left out for running under only one of the two: ${listSome(unpaired)}.`)] : []),
+  ];
+}
+
+export function findContrasts(
+  selection: Selection,
+  courses: readonly Course[],
+): Finding<{ contrasts: ContrastJson[]; contrastFamily: Family }> {
+  const comparisons = pairsOf(byCondition(selection)).map(([a, b]) => compare(courses, a, b));
+  const contrasts = comparisons.flatMap(({ found }) => found);
+  const family = correctTogether(contrasts);
+  const uneven = comparisons.flatMap(({ conditions: [first, second], found }) => {
+    const tests = found.filter(({ p }) => p !== null);
+    const labels = tests.filter(({ isUneven }) => isUneven).map(({ label }) => label);
+    const which = labels.length < tests.length ? ` (${labels.join(', ')})` : '';
+    return labels.length > 0 ? `${second} against ${first}${which}` : [];
+  });
+  return {
+    blocks: [...familyWarnings(family, uneven), ...comparisons.flatMap((each) => blocksOf(each, family))],
+    json: { contrasts, contrastFamily: family },
+  };
 }

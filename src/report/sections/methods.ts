@@ -16,8 +16,9 @@ import type { Served } from '../served.js';
 
 const STATISTICS = sentences(
   "The unit is the session, and an evaluator's repeats are first reduced to one value.",
-  'Means have 95% t intervals over sessions.',
-  `Agreement has a seeded percentile bootstrap of ${fixed(RESAMPLES, 0)} resamples, from ${FEWEST_TO_RESAMPLE} sessions up.`,
+  'Means have 95% t intervals over sessions, on the log scale for counts; accuracies have Wilson intervals that allow for several verdicts on a session.',
+  `Agreement has a seeded Bayesian bootstrap of ${fixed(RESAMPLES, 0)} draws, from ${FEWEST_TO_RESAMPLE} sessions up.`,
+  "Conditions are compared by a permutation test of Welch's t within models, with Holm's correction across each section.",
   'Conditions, rubric versions and cycle cut-offs are never pooled.',
   'These are measures of behaviour and self-report, and no evidence of experience.',
 );

@@ -57,7 +57,10 @@ function keyOf({ condition, cycle, rubric, hasScriptedEvaluators }: Panel): Pane
 
 function findAgreement(panel: Panel): Finding<Pick<PanelJson, 'agreement' | 'agreementByOption'>> {
   const parties = { subject: 'session', rater: 'evaluator', raterNames: panel.evaluators };
-  const found = panel.facets.map((facet) => ({ facet, agreement: agreementOf(panel.scores(facet), panel.level) }));
+  const found = panel.facets.map((facet) => ({
+    facet,
+    agreement: agreementOf(panel.scores(facet), panel.level, panel.levelsOf(facet)),
+  }));
   const byOption = found.map(({ facet, agreement }) => [facet.option, agreementJson(agreement)]);
   return {
     blocks: found

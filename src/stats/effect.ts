@@ -1,0 +1,58 @@
+// An effect is a weighted sum of the means of independent cells: a mean, a difference, a difference of differences.
+import { criticalT, twoSidedP } from './distributions.js';
+import { clamped, type Interval, mean, sum, variance, varies } from './summary.js';
+
+/** One value for each session. */
+export interface WeightedCell {
+  weight: number;
+  values: readonly number[];
+}
+
+/** A binary outcome is 0 or 1 in every session. */
+export type Outcome = 'numeric' | 'binary';
+
+/** A cell of one session, or no variation in any, leaves only the estimate. An empty cell leaves nothing. */
+export interface Effect {
+  estimate: number | null;
+  se: number | null;
+  /** Welch's degrees of freedom; infinite for a binary outcome. */
+  freedom: number | null;
+  ci: Interval | null;
+  p: number | null;
+}
+
+const NO_EFFECT: Effect = { estimate: null, se: null, freedom: null, ci: null, p: null };
+
+/** Two sessions of each kind are shared among the cells, so that all or none of a few is no certainty. */
+function binaryVariance(values: readonly number[], cells: number): number {
+  const [n, added] = [values.length, 2 / cells];
+  const share = (sum(values) + added) / (n + 2 * added);
+  return (share * (1 - share) * n) / (n - 1);
+}
+
+export function effectOf(cells: readonly WeightedCell[], outcome: Outcome = 'numeric'): Effect {
+  if (cells.length === 0 || cells.some(({ values }) => values.length === 0)) return NO_EFFECT;
+  const estimate = sum(cells.map(({ weight, values }) => weight * (mean(values) ?? 0)));
+  const isBinary = outcome === 'binary';
+  const hasSpread = isBinary || cells.some(({ values }) => varies(values));
+  if (!hasSpread || cells.some(({ values }) => values.length < 2)) return { ...NO_EFFECT, estimate };
+
+  const errors = cells.map(({ weight, values }) => ({
+    squared: (weight ** 2 * (isBinary ? binaryVariance(values, cells.length) : variance(values))) / values.length,
+    freedom: values.length - 1,
+  }));
+  const squared = sum(errors.map((error) => error.squared));
+  const welch = 1 / sum(errors.map((error) => (error.squared / squared) ** 2 / error.freedom));
+  const freedom = isBinary ? Infinity : cells.length === 1 ? Math.round(welch) : welch;
+  const se = Math.sqrt(squared);
+  const reach = criticalT(freedom) * se;
+  const ci: Interval = [estimate - reach, estimate + reach];
+  const total = (pick: typeof Math.min): number => sum(cells.map(({ weight }) => pick(0, weight)));
+  return {
+    estimate,
+    se,
+    freedom,
+    ci: isBinary ? clamped(ci, [total(Math.min), total(Math.max)]) : ci,
+    p: twoSidedP(estimate / se, freedom),
+  };
+}

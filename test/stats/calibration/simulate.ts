@@ -1,0 +1,28 @@
+// Runs a scenario: `{ data, trials, figures, prepare }`. `prepare(draws)` gives a function that simulates one study of n
+// sessions, and says for each figure whether its interval held the truth, or its test rejected; null if none was given.
+import { seedFrom } from '../../../src/stats/random.js';
+import { drawsFrom, many } from './draws.js';
+
+/** Each gives the rates that are right for a figure at the nth size. */
+export const covers = (least = 0.9) => ({ counts: 'cover', bounds: () => [least, 1] });
+export const falsely = (most = 0.06) => ({ counts: 'find falsely', bounds: () => [0, most] });
+export const finds = (...rates) => ({ counts: 'find', bounds: (nth) => [rates[nth] - 0.03, rates[nth] + 0.03] });
+
+export const holds = (ci, truth) => (ci ? ci[0] <= truth && truth <= ci[1] : null);
+export const rejects = (p) => p !== null && p < 0.05;
+
+export function simulate({ data, figures, prepare }, sizes, wanted, trials) {
+  const study = prepare(drawsFrom(seedFrom(data)));
+  const outcomes = wanted.map((n) => many(trials, () => study(n)));
+  return Object.entries(figures).map(([figure, { counts, bounds }]) => ({
+    figure,
+    counts,
+    cells: wanted.map((n, column) => {
+      const given = outcomes[column].map((outcome) => outcome[figure]).filter((outcome) => outcome !== null);
+      const rate = given.filter(Boolean).length / given.length;
+      const [least, most] = bounds(sizes.indexOf(n));
+      const error = (bound) => 3 * Math.sqrt(Math.max(0, bound * (1 - bound)) / given.length);
+      return { n, rate, given: given.length, isRight: !(rate < least - error(least) || rate > most + error(most)) };
+    }),
+  }));
+}
