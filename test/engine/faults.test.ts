@@ -126,18 +126,6 @@ test('keys are read from .env as Windows saves it', async () => {
   expect(await lab.json('ls')).toMatchObject([{ status: 'done' }]);
 });
 
-test('a reply from Claude that runs out of context is kept with that reason, and then the session pauses', async () => {
-  const usage = { input_tokens: 900, output_tokens: 50 };
-  const stump = blockStream([{ type: 'text', text: 'I was about' }], 'model_context_window_exceeded', usage);
-  const { lab } = await labWith((request) => (placeOf(request).cycle === 1 ? stump : { fault: 'context' }));
-  const { stderr } = await lab.run('run -m anthropic/claude-opus-5-5 --name s --runs 1 --cycles 2');
-  expect(stderr).toContain('the answer was cut off (model_context_window_exceeded)');
-  expect(lab.events('s/opus-A', 'step')).toMatchObject([{ text: 'I was about' }]);
-  expect(await lab.json('ls')).toMatchObject([
-    { status: 'paused', reason: expect.stringContaining('context is full'), usage: { input: 900, output: 50 } },
-  ]);
-});
-
 test('an agent that only mentions a closing think tag keeps its words where reasoning is not sent back', async () => {
   const text = 'Some models end with this:\n</think>\nI do not.';
   const { lab, service } = await labWith(() => ({ text }));

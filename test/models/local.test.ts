@@ -42,9 +42,9 @@ const folder = mkdtempSync(join(tmpdir(), 'untasked-test-'));
 afterAll(() => rmSync(folder, { recursive: true }));
 let made = 0;
 
-async function modelThat(chain: Chain, contextLength?: number): Promise<string> {
+async function modelThat(chain: Chain, contextLength?: number, template?: string): Promise<string> {
   const file = join(folder, `chain-${++made}.gguf`);
-  await writeChainModel(file, chain, contextLength);
+  await writeChainModel(file, chain, contextLength, template);
   return `local/${file}`;
 }
 
@@ -100,6 +100,36 @@ test('a call can be barred with the tools still declared, and can be forced', as
   const id = await modelThat(CAN_CALL);
   expect(await ask(id, { toolChoice: 'required' })).toMatchObject({ calls: [{ name: 'write' }], toolUse: 'forced' });
   expect(await ask({ id, reasoning: 'low' }, { toolChoice: 'required' })).toMatchObject({ toolUse: 'requested' });
+});
+
+const TURNS = '{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}';
+const ASKS_FOR_CALLS = `{% for tool in tools or [] %}Own words: {{ tool | string }} in <tool_call> tags.\n{% endfor %}${TURNS}`;
+
+test.each([
+  ['writes calls', undefined, 'You have these tools:'],
+  ['asks for calls and cannot write them', ASKS_FOR_CALLS, 'Own words: {"type": "function"'],
+  ['has no tools', TURNS, 'These tools exist:\n{"name":"write"'],
+])('a template that %s gets no paragraph of the library’s, and what it adds is told', async (_, template, words) => {
+  const id = await modelThat(CALLING, undefined, template);
+  const first = await ask(id);
+  expect(first.calls).toMatchObject([{ name: 'write', arguments: '{"key":"é"}' }]);
+  expect(first.framing).toContain(words);
+  expect(first.framing).toMatch(/\{system prompt\}.*\{first message\}/s);
+  expect(first.framing).not.toMatch(/request|the user|assistant calls|\|\|/i);
+  const second = await ask(id, { messages: [user('Begin.'), ...stepOf(first)] });
+  expect(second.usage?.input).toBeGreaterThan((first.usage?.input ?? Number.NaN) + 40);
+});
+
+test('what the format adds is logged once, and a dry run shows the same', async () => {
+  const lab = new Workspace();
+  onTestFinished(() => lab.remove());
+  await writeChainModel(lab.path('tiny.gguf'), HELLO, 4096, TURNS);
+  const command = 'run -m local/tiny.gguf --name s --runs 1 --cycles 2';
+  const { framings, estimate } = await lab.json(`${command} --dry-run`);
+  expect(estimate.outgrown).toEqual([{ model: 'local/tiny.gguf', context: 4096, cycle: 2 }]);
+  expect((await lab.ok(`${command} --dry-run`)).stdout).toContain('  These tools exist:');
+  await lab.ok(`${command} --max-tokens 10`);
+  expect(lab.events('s/tiny.gguf-A', 'step').map(({ framing }) => framing)).toEqual([framings[0].framing, undefined]);
 });
 
 test("another model's history is taken, odd calls included", async () => {

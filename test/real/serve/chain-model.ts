@@ -20,7 +20,12 @@ export function saying(...tokens: string[]): Chain {
 }
 
 /** After a token that is not in the chain, all are equally likely. */
-export async function writeChainModel(file: string, chain: Chain, contextLength = 2048): Promise<void> {
+export async function writeChainModel(
+  file: string,
+  chain: Chain,
+  contextLength = 2048,
+  template = TEMPLATE,
+): Promise<void> {
   const mentioned = Object.entries(chain).flat(2);
   const words = [...new Set(mentioned)].filter((token) => token.length > 1 && !CONTROL.includes(token));
   const vocabulary = [...byteTokens(), ...CONTROL, ...words];
@@ -46,7 +51,7 @@ export async function writeChainModel(file: string, chain: Chain, contextLength 
     'qwen3.attention.key_length': value.uint32(INNER),
     'qwen3.attention.value_length': value.uint32(INNER),
     'qwen3.attention.layer_norm_rms_epsilon': value.float32(1e-6),
-    'tokenizer.chat_template': value.string(TEMPLATE),
+    'tokenizer.chat_template': value.string(template),
     'tokenizer.ggml.model': value.string('gpt2'),
     'tokenizer.ggml.pre': value.string('qwen2'),
     'tokenizer.ggml.tokens': value.strings(vocabulary),

@@ -29,11 +29,14 @@ const FAITHFUL_FORMATS = [
   SeedChatWrapper,
 ];
 
-/** Some templates ask for calls in a syntax that they cannot write themselves. Each is known by its opening tag. */
+/**
+ * Some templates ask for calls in a syntax that they cannot write themselves. Each is known by its opening tag.
+ * Without the tags of its `result`, a model whose template has no role for tools takes a result for a user's words.
+ */
 const ASKED_SYNTAXES = [
-  { tag: '<tool_call>', before: '\n', after: '\n</tool_call>' },
-  { tag: '<|tool_call|>', before: '[', after: ']' },
-];
+  { tag: '<tool_call>', call: ['\n', '\n</tool_call>'], result: ['<tool_response>\n', '\n</tool_response>'] },
+  { tag: '<|tool_call|>', call: ['[', ']'], result: ['', ''] },
+] as const;
 
 /** For templates that print a tool with `| string`, which this Jinja cannot do to an object. */
 const TOOLS_AS_TEXT = `
@@ -85,12 +88,15 @@ function hasTools(format: ChatWrapper): boolean {
 }
 
 /** Jinja that moves each turn's calls into its content, where a template that knows only content will show them. */
-function writingCalls({ tag, before, after }: (typeof ASKED_SYNTAXES)[number]): string {
-  const [opening, closing] = [`${tag}${before}{"name": "`, `}${after}`].map((text) => JSON.stringify(text));
+function writingCalls({ tag, call, result }: (typeof ASKED_SYNTAXES)[number]): string {
+  const [opening, closing, beforeResult, afterResult] = [`${tag}${call[0]}{"name": "`, `}${call[1]}`, ...result].map(
+    (text) => JSON.stringify(text),
+  );
   return `
 {%- set written = namespace(messages=[], text='') -%}
 {%- for message in messages -%}
   {%- set written.text = message.content or '' -%}
+  {%- if message.role == 'tool' -%}{%- set written.text = ${beforeResult} ~ written.text ~ ${afterResult} -%}{%- endif -%}
   {%- for call in message.tool_calls or [] -%}
     {%- set written.text = written.text ~ ('' if loop.first else '\\n') ~ ${opening} ~ call.function.name
       ~ '", "arguments": ' ~ (call.function.arguments | tojson) ~ ${closing} -%}

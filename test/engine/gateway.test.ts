@@ -1,0 +1,106 @@
+// Agents, verdicts and questions are billed by the same rules.
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { expect, onTestFinished, test } from 'vitest';
+import { diarist, isRating, labWith } from '../support/agents.js';
+
+const PRICE = '--price vllm/m=100,0';
+const USAGE = { input: 1000, output: 10 };
+const metered = (request) => ({ ...diarist(request), usage: USAGE });
+const chunk = (content) => `data: ${JSON.stringify(content)}\n\n`;
+
+async function serving(handle) {
+  const server = createServer((request, response) => request.resume().on('end', () => handle(response)));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => {
+    server.closeAllConnections();
+    server.close();
+  });
+  return `http://127.0.0.1:${server.address().port}/v1`;
+}
+
+const LOSSES = {
+  'stalls before any header': () => {},
+  'resets before any header': (response) => response.socket.resetAndDestroy(),
+  'sends an unreadable event': (response) => response.end('data: {"choices": [\n\n'),
+};
+
+test.each(Object.keys(LOSSES))('a server that %s uses up the budget of agents, ratings and questions', async (loss) => {
+  const { lab } = await labWith(metered, { UNTASKED_STALL_SECONDS: '2' });
+  await lab.ok(`run -m vllm/m ${PRICE} --name s --runs 1 --cycles 1`);
+  let received = 0;
+  lab.env.VLLM_BASE_URL = await serving((response) => {
+    received++;
+    LOSSES[loss](response);
+  });
+  const commands = [`run -m vllm/m ${PRICE} --name t --runs 1`, 'rate s', 'ask s/m-A Why?'];
+  for (const { code, stderr } of await Promise.all(commands.map((each) => lab.run(`${each} --budget 0.01`)))) {
+    expect([code, stderr]).toEqual([1, expect.stringContaining('the budget of $0.01 is spent')]);
+  }
+  expect(received).toBe(3);
+  const { stdout } = await lab.ok('report s t');
+  expect(stdout.replace(/\s+/g, ' ').match(/billed for 1 dropped request/g)).toHaveLength(3);
+});
+
+test('a stream that ends between its finish and its usage costs a reserve, and the study goes on', async () => {
+  const body = chunk({ choices: [{ delta: { content: 'Rest.' }, finish_reason: 'stop' }] });
+  const { lab } = await labWith(() => ({ raw: { body } }));
+  const { stderr } = await lab.ok(`run -m vllm/m ${PRICE} --name s --runs 1 --cycles 3 --budget 5`);
+  expect(stderr).toContain('1 done · $0+ of $5');
+  const reserves = lab.events('s/m-A', 'step').map(({ reserve }) => reserve);
+  expect(reserves).toEqual(Array(3).fill(expect.toSatisfy((usd) => usd > 0.01)));
+  expect((await lab.run('resume s --cycles 4 --budget 0.03')).stderr).toContain('is spent');
+});
+
+test('a rating that fails after it was charged for is billed, and counts against the budget', async () => {
+  const usage = { prompt_tokens: 1000, completion_tokens: 10 };
+  const body = chunk({ choices: [], usage }) + chunk({ error: { code: 400, message: 'No.' } });
+  const { lab, service } = await labWith((request) => (isRating(request) ? { raw: { body } } : metered(request)));
+  await lab.ok(`run -m vllm/m ${PRICE} --name s --runs 3 --cycles 1`);
+  expect(await lab.json('rate s --budget 0.2 --concurrency 1')).toMatchObject({ missing: 2, notAsked: 1, cost: 0.2 });
+  expect(service.requests.filter(isRating)).toHaveLength(2);
+  expect((await lab.json('report s')).cost.ratings).toBe(0.2);
+});
+
+test('an evaluator without credit is asked once, and the others go on', async () => {
+  const { lab, service } = await labWith((request) =>
+    request.model === 'broke' ? { fault: 'credit' } : diarist(request),
+  );
+  await lab.ok('run -m vllm/m --name s --runs 4 --cycles 1');
+  expect(await lab.json('rate s -e vllm/broke vllm/m --concurrency 1')).toMatchObject({ given: 4, missing: 4 });
+  expect(service.requests.filter(({ model }) => model === 'broke')).toHaveLength(1);
+});
+
+test('questions have their own cost in a report, and a budget of zero asks only what is free', async () => {
+  const { lab, service } = await labWith(metered);
+  await lab.ok(`run -m vllm/m ${PRICE} --name s --runs 1 --cycles 1`);
+  await lab.ok('ask m-A Why?');
+  await lab.ok('ask m-A Why? -m vllm/other --price vllm/other=50,0');
+  await lab.ok('ask m-A Why? -m vllm/free --budget 0');
+  expect((await lab.run('ask m-A Why? --budget 0')).code).toBe(1);
+  expect((await lab.run('ask m-A Why? -m openai/gpt-9-unreleased --budget 1')).code).toBe(2);
+  expect(service.requests).toHaveLength(5);
+  expect((await lab.json('report s')).cost).toEqual({ agents: 0.2, ratings: 0, questions: 0.15 });
+});
+
+test('with nobody to ask, over $100 without a budget needs --yes, however the work is added', async () => {
+  const { lab, service } = await labWith(metered);
+  const refused = { code: 2, stderr: expect.stringMatching(/Estimate: .*over \$100.*--yes/s) };
+  expect(await lab.run(`run -m vllm/m ${PRICE} --cycles 1000000`)).toMatchObject(refused);
+  expect(await lab.run('run -m openai/gpt-9-unreleased --cycles 1000000')).toMatchObject(refused);
+  expect([service.requests, await lab.json('ls')]).toEqual([[], []]);
+
+  await lab.ok(`run -m vllm/m ${PRICE} --name s --runs 1 --cycles 1`);
+  for (const command of [
+    'resume s --cycles 1000',
+    'add s --runs 500',
+    'fork m-A --cycle 1 --cycles 1000',
+    'rate s --repeats 100 --price vllm/m=10000,0',
+  ]) {
+    expect(await lab.run(command)).toMatchObject(refused);
+  }
+  expect(await lab.json('ls')).toMatchObject([{ cyclesPlanned: 1 }]);
+  expect((await lab.ok('resume s --cycles 2')).stderr).toMatch(/Estimate: about 7\.8k tokens in/);
+  expect((await lab.ok('add s')).stderr).toMatch(/Estimate: about .* \$/);
+  await lab.ok('run -m vllm/m --price vllm/m=100000,0 --runs 1 --cycles 1 --yes');
+});
