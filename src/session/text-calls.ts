@@ -82,7 +82,7 @@ const OPENINGS = new RegExp(
 
 /** What a syntax puts around its calls. */
 const WRAPPER = String.raw`(?:<[|｜/]{0,2}[\w:]*(?:tool|function|call|action|eom)[\w▁]*[|｜]?>|\[END_TOOL_REQUEST\])`;
-const LEADING = new RegExp(String.raw`(?:(?:${WRAPPER}|\x60{3}\w+)\s*)+$`, 'i');
+const LEADING = new RegExp(String.raw`(?:(?:${WRAPPER}|\x60{3}\w*)\s*)+$`, 'i');
 const TRAILING = /(?:\s*(?:<(?=[|｜/])(?:[^<>\s]*(?:tool|function|call|action|eom)[^<>\s]*)>|\[END_TOOL_REQUEST\]))*/iy;
 const CLOSING_FENCE = /\s*```[ \t]*(?=$|<)/my;
 const LONGEST_WRAPPER = 100;
@@ -129,14 +129,15 @@ function findCalls(text: string, tools: readonly ToolDefinition[]): (Reading & {
     if (needsOffer && name && !areOffered([{ name, arguments: '' }], tools)) continue;
 
     const { end, calls } = read(text, index + opening.length, name, tools);
-    const before = text.slice(Math.max(readTo, index - LONGEST_WRAPPER), index);
-    const leading = LEADING.exec(before)?.[0] ?? '';
-    const isFenced = `${leading}${opening}`.includes('```');
-    readTo = after(TRAILING, text, end);
-    if (isFenced) readTo = after(TRAILING, text, after(CLOSING_FENCE, text, readTo));
+    const leading = LEADING.exec(text.slice(Math.max(readTo, index - LONGEST_WRAPPER), index))?.[0] ?? '';
+    const closed = after(TRAILING, text, end);
+    const fenceEnd = `${leading}${opening}`.includes('```') ? after(CLOSING_FENCE, text, closed) : closed;
+    // A fence that does not close after the call belongs to something else.
+    const start = index - (fenceEnd > closed ? leading : leading.replace(/.*```\w*/s, '')).length;
+    readTo = after(TRAILING, text, fenceEnd);
     const namesTool = (tool: ToolDefinition): boolean =>
       calls.length > 0 ? calls.some((call) => call.name === tool.name) : isBrokenCall(text.slice(index, end), tool);
-    if (!needsOffer || tools.some(namesTool)) found.push({ start: index - leading.length, end: readTo, calls });
+    if (!needsOffer || tools.some(namesTool)) found.push({ start, end: readTo, calls });
   }
   return found;
 }

@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { blockStream } from '../models/harness.js';
 import { correspondent, diarist, gate, labWith, note, placeOf, write } from '../support/agents.js';
 import { until } from '../support/workspace.js';
 
