@@ -85,12 +85,23 @@ export type AssistantMessage = { role: 'assistant'; text: string; calls: ToolCal
 export type ToolMessage = { role: 'tool'; name: string; text: string; isError: boolean };
 export type Message = UserMessage | AssistantMessage | ToolMessage;
 
-/** A call's arguments as an object, or undefined when the model wrote something else. No text at all means `{}`. */
+/** Whatever walks a value by recursion, `JSON.stringify` too, runs out of stack some thousands of levels down. */
+export const DEEPEST_ARGUMENTS = 64;
+
+export function nestsWithin(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || value === null) return true;
+  return levels > 0 && Object.values(value).every((inner) => nestsWithin(inner, levels - 1));
+}
+
+/**
+ * A call's arguments as an object, or undefined when the model wrote something else or nested it too deep.
+ * No text at all means `{}`.
+ */
 export function parseArguments(text: string): Record<string, unknown> | undefined {
   if (text.trim() === '') return {};
   try {
     const value: unknown = JSON.parse(text);
-    return isRecord(value) ? value : undefined;
+    return isRecord(value) && nestsWithin(value, DEEPEST_ARGUMENTS) ? value : undefined;
   } catch {
     return undefined;
   }
