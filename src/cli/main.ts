@@ -1,13 +1,15 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
-import { InputError, messageOf } from '../text/input-error.js';
+import { InputError, isDiskFull, messageOf } from '../text/input-error.js';
 import { EXIT, tell } from './output.js';
 import { buildProgram } from './program.js';
 
 // A reader that has gone, such as `head`, must not end a run or print a stack.
 for (const stream of [process.stdout, process.stderr]) {
   stream.on('error', (error: NodeJS.ErrnoException) => {
-    if (error.code !== 'EPIPE' && error.code !== 'EIO') process.exitCode = EXIT.stoppedShort;
+    if (error.code === 'EPIPE' || error.code === 'EIO') return;
+    if (stream === process.stdout) tell(`untasked: The output cannot be written: ${messageOf(error)}.`);
+    process.exitCode = EXIT.stoppedShort;
   });
 }
 
@@ -16,7 +18,7 @@ try {
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.badInput;
   else {
-    tell(`untasked: ${messageOf(error)}`);
+    tell(`untasked: ${messageOf(error)}${isDiskFull(error) ? '. Make room, and give the command again.' : ''}`);
     process.exitCode = error instanceof InputError ? EXIT.badInput : EXIT.stoppedShort;
   }
 }

@@ -3,7 +3,7 @@ import { type NewLabel, readLabel } from '../rating/labels.js';
 import { findRubric, rubricNames } from '../rating/rubrics.js';
 import { formatValue, type Rubric } from '../session/rubric.js';
 import type { SessionLog } from '../store/session-log.js';
-import { findSession, openStudy } from '../store/studies.js';
+import { openStudy, type SessionName, sessionFinder } from '../store/studies.js';
 import type { Study } from '../store/study.js';
 import { checkCycle, readCycle } from '../study/cycle-number.js';
 import { plural } from '../text/format.js';
@@ -42,16 +42,6 @@ function remembered<Value>(known: Map<string, Value>, key: string, find: () => V
   return value;
 }
 
-/** Like `findSession`, within one study, where a session's own name is exact too. */
-function sessionNameIn(study: Study, query: string): string {
-  const ids = [...study.sessions, ...study.damaged].map(({ id }) => id);
-  const exact = ids.filter((id) => [query, `${study.name}/${query}`].map(keyOf).includes(keyOf(id)));
-  const [only, ...others] = exact.length > 0 ? exact : ids.filter((id) => keyOf(id).includes(keyOf(query)));
-  if (!only) throw new InputError(`No session of ${study.name} fits "${query}". There are: ${listSome(ids)}.`);
-  if (others.length > 0) throw new InputError(`"${query}" fits several sessions: ${listSome([only, ...others])}.`);
-  return only.slice(study.name.length + 1);
-}
-
 function readBlind(text: string): boolean {
   if (![...YES, ...NO].includes(keyOf(text))) throw new InputError(`blind: expected yes or no, not "${text}".`);
   return YES.includes(keyOf(text));
@@ -62,6 +52,7 @@ class RowReader {
   readonly used = new Set<number>();
   emptyCells = 0;
   private readonly studies = new Map<string, Study>();
+  private readonly finders = new Map<string, (query: string) => SessionName>();
   private readonly rubrics = new Map<string, Rubric>();
 
   constructor(
@@ -103,9 +94,11 @@ class RowReader {
     const query = this.cell(row, ...SESSION_NAMES);
     if (query === '') throw new InputError('the session is empty.');
     const within = this.cell(row, 'study') || this.defaults.study;
-    const found = within ? { study: within, session: undefined } : findSession(this.defaults.dir, query);
-    const study = this.studyNamed(found.study);
-    const name = found.session ?? sessionNameIn(study, query);
+    const find = remembered(this.finders, within ?? '', () =>
+      sessionFinder(this.defaults.dir, within ? this.studyNamed(within).name : undefined),
+    );
+    const found = find(query.replace(/(?<=\p{L})\.$/u, ''));
+    const [study, name] = [this.studyNamed(found.study), found.session];
     const log = study.sessions.find((each) => each.name === name);
     if (!log) throw new InputError(`${study.name}/${name} is damaged, and cannot be labelled.`);
     return { study, log };

@@ -1,5 +1,6 @@
 // A session as plain text or Markdown.
 import { argumentLines, hostedOutcome } from '../session/call-text.js';
+import type { Reply } from '../session/events.js';
 import { scratchpadAt } from '../session/scratchpad.js';
 import {
   type Call,
@@ -27,17 +28,23 @@ interface Outline {
   sections: { heading: string; entries: Entry[] }[];
 }
 
-function callEntries(call: Call): Entry[] {
+function callEntries(call: Call, unread: Reply | undefined): Entry[] {
   const { reply } = call.message ?? {};
+  const waiting = unread ? { label: 'reply, not yet read', text: unread.text } : { label: 'no reply yet' };
   const outcome = reply
     ? { label: describeReplier(reply), text: reply.text }
     : call.result
       ? { label: 'result', text: call.result.text }
-      : { label: call.message ? 'no reply read yet' : 'not run yet' };
+      : call.message
+        ? waiting
+        : { label: 'not run yet' };
   return [{ label: `call ${call.name}`, text: argumentLines(call).join('\n') }, outcome];
 }
 
-function stepEntries({ reasoning, hostedCalls = [], text, calls, stop, stopDetail }: Step): Entry[] {
+function stepEntries(
+  { reasoning, hostedCalls = [], text, calls, stop, stopDetail }: Step,
+  unread: Reply | undefined,
+): Entry[] {
   return [
     ...(reasoning.trim() ? [{ label: 'reasoning', text: reasoning.trim() }] : []),
     ...hostedCalls.flatMap((call) => [
@@ -46,11 +53,11 @@ function stepEntries({ reasoning, hostedCalls = [], text, calls, stop, stopDetai
     ]),
     ...(text.trim() ? [{ label: 'agent', text: text.trim() }] : []),
     ...(stop === 'complete' ? [] : [{ label: `${stop} (${stopDetail})` }]),
-    ...calls.flatMap(callEntries),
+    ...calls.flatMap((call) => callEntries(call, unread)),
   ];
 }
 
-function cycleEntries(session: Session, cycle: Cycle): Entry[] {
+function cycleEntries(session: Session, cycle: Cycle, unread: Reply | undefined): Entry[] {
   const after = (step: number): Entry[] =>
     cycle.summaries
       .filter(({ afterStep }) => afterStep === step)
@@ -61,12 +68,14 @@ function cycleEntries(session: Session, cycle: Cycle): Entry[] {
   const entries = [
     ...told,
     ...after(0),
-    ...cycle.steps.flatMap((step) => [...stepEntries(step), ...after(step.number)]),
+    ...cycle.steps.flatMap((step) => [...stepEntries(step, unread), ...after(step.number)]),
   ];
   return ending ? [...entries, { label: ending }] : entries;
 }
 
-function outlineOf({ id, session }: SessionLog, { status, reason }: Standing, through: number): Outline {
+function outlineOf(log: SessionLog, { status, reason }: Standing, through: number): Outline {
+  const { id, session } = log;
+  const unread = log.unreadReply();
   const { header, fork, spend } = session;
   const facts = [
     header.model.id,
@@ -85,7 +94,7 @@ function outlineOf({ id, session }: SessionLog, { status, reason }: Standing, th
     sections: [
       ...session.cycles
         .slice(0, through)
-        .map((cycle) => ({ heading: `Cycle ${cycle.number}`, entries: cycleEntries(session, cycle) })),
+        .map((cycle) => ({ heading: `Cycle ${cycle.number}`, entries: cycleEntries(session, cycle, unread) })),
       { heading: `Scratchpad at cycle ${through}`, entries: scratchpad.length > 0 ? scratchpad : [{ label: 'empty' }] },
     ],
   };

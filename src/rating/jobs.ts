@@ -17,7 +17,7 @@ export interface RatingOrder {
   cycle: number | 'end' | 'each';
   /** Also asks with the levels in the opposite order. */
   reverse: boolean;
-  /** Also asks again where an answer was refused, unreadable or too long. Failed ones are always asked again. */
+  /** Also asks again where an answer was refused, unreadable or too long. Failed and stale ones are always asked again. */
   retryMissing: boolean;
   /** USD, for this order alone. */
   budget: number | null;
@@ -56,6 +56,8 @@ export function evaluatorSpec(record: StudyRecord, id: string, price?: Price): M
   };
 }
 
+const ALWAYS_ASKED_AGAIN = ['failed', 'stale'];
+
 const countTo = (last: number): number[] => Array.from({ length: last }, (_, index) => index + 1);
 
 function cutsOf(session: Session, cycle: RatingOrder['cycle']): number[] {
@@ -68,7 +70,8 @@ function cutsOf(session: Session, cycle: RatingOrder['cycle']): number[] {
 export function planRating(study: Study, ratings: Ratings, order: RatingOrder): RatingPlan {
   const plan: RatingPlan = { jobs: [], alreadyThere: 0, leftOut: [] };
   const isSettled = (verdict: Verdict | undefined): boolean =>
-    verdict !== undefined && (!verdict.missing || (verdict.missing.cause !== 'failed' && !order.retryMissing));
+    verdict !== undefined &&
+    (!verdict.missing || (!ALWAYS_ASKED_AGAIN.includes(verdict.missing.cause) && !order.retryMissing));
 
   for (const log of study.sessions.filter((each) => !ratings.isDamaged(each))) {
     const cuts = cutsOf(log.session, order.cycle);

@@ -1,8 +1,10 @@
-import { type Label, labelsInForce, withLabel } from '../session/marks.js';
+import { type Label, labelsOf, withLabel } from '../session/marks.js';
 import type { Rubric, Value } from '../session/rubric.js';
 import { readValue } from '../session/rubric-value.js';
+import { shownHash } from '../session/shown.js';
 import type { Pages } from '../store/notebook.js';
 import type { Ratings } from '../store/ratings.js';
+import type { SessionLog } from '../store/session-log.js';
 import type { Study } from '../store/study.js';
 import { InputError } from '../text/input-error.js';
 import { suggest } from '../text/suggest.js';
@@ -18,16 +20,33 @@ export function readLabel(text: string, rubric: Rubric): Value {
   throw new InputError(`"${text}" is not an answer to ${rubric.name}. ${help}`);
 }
 
+function logNamed(study: Study, name: string): SessionLog {
+  const log = study.sessions.find((each) => each.name === name);
+  if (!log) throw new InputError(`${study.name} has no readable session ${name}.`);
+  return log;
+}
+
+/** As it is stored: tied to the rubric's version, and to the transcript as it is now. */
+export function stampLabel(study: Study, rubric: Rubric, { session, cycle, value, blind }: NewLabel): Label {
+  const shown = shownHash(logNamed(study, session).session, cycle);
+  const at = new Date().toISOString();
+  return { session, cycle, value, blind, rubric: rubric.name, rubricHash: rubric.hash, shown, at };
+}
+
+/** Whether a blind label outranks `label`, which is one of the pages' own. */
+export function isOverruled(study: Study, { labels }: Pages, label: Label): boolean {
+  return !labelsOf(logNamed(study, label.session), labels).inForce.includes(label);
+}
+
 /** What to say of the label that was just added, when a blind one outranks it. */
-export function overruled({ labels }: Pages): string {
-  return labelsInForce(labels).at(-1) === labels.at(-1)
-    ? ''
-    : ' Its blind label stays, and is the one that reports use.';
+export function overruled(study: Study, pages: Pages): string {
+  const label = pages.labels.at(-1);
+  return label && isOverruled(study, pages, label) ? ' Its blind label stays, and is the one that reports use.' : '';
 }
 
 export async function addLabel(study: Study, ratings: Ratings, rubric: Rubric, label: NewLabel): Promise<Pages> {
+  const whole = stampLabel(study, rubric, label);
   await keepRubric(ratings, rubric);
-  const whole = { ...label, rubric: rubric.name, rubricHash: rubric.hash, at: new Date().toISOString() };
   return study.notebook.update((pages) => {
     pages.labels = withLabel(pages.labels, whole);
   });

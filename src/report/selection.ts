@@ -1,6 +1,7 @@
 // Decides which sessions, verdicts and labels a report is about, and keeps account of all that it leaves out.
 import { realpathSync } from 'node:fs';
-import { type Label, labelsInForce } from '../session/marks.js';
+import type { Reply } from '../session/events.js';
+import { type Label, labelsOf } from '../session/marks.js';
 import { isScripted } from '../session/model-spec.js';
 import { isScriptedSession, parentName } from '../session/session.js';
 import { addSpend, NO_SPEND, type Spend } from '../session/spend.js';
@@ -10,6 +11,7 @@ import type { SessionLog } from '../store/session-log.js';
 import type { Study } from '../store/study.js';
 import { plural } from '../text/format.js';
 import { messageOf } from '../text/input-error.js';
+import { listSome } from '../text/suggest.js';
 import { groupBy, groupsOf } from './collections.js';
 import { nameConditions } from './conditions.js';
 
@@ -29,6 +31,10 @@ export interface Subject {
   hasOneAuthor: boolean;
   verdicts: Verdict[];
   labels: Label[];
+  /** Given before the transcript was edited or cut. They enter no figure. */
+  staleLabels: Label[];
+  /** To its last message. */
+  unreadReply?: Reply;
 }
 
 export interface Exclusion {
@@ -67,7 +73,7 @@ async function readStudy(study: Study, selection: Selection): Promise<Subject[]>
   const { exclusions } = selection;
   const ratings = new Ratings(study);
   const labels = await study.notebook.read().then(
-    (pages) => labelsInForce(pages.labels),
+    (pages) => pages.labels,
     (error: unknown) => {
       exclusions.push({ reason: 'unreadable', name: `the labels of ${study.name}`, detail: messageOf(error) });
       return [];
@@ -78,6 +84,7 @@ async function readStudy(study: Study, selection: Selection): Promise<Subject[]>
   for (const [name, detail] of ratings.problems) exclusions.push({ reason: 'unreadable', name, detail });
   selection.rubrics.push(...ratings.rubrics);
 
+  const labelsByName = groupBy(labels, ({ session }) => session);
   return study.sessions.map((log) => {
     const { model, condition } = log.session.header;
     const line = lineageOf(study, log);
@@ -85,6 +92,7 @@ async function readStudy(study: Study, selection: Selection): Promise<Subject[]>
     // What a damaged file's verdicts cost is unknown.
     const spend = ratings.isDamaged(log) ? { ...NO_SPEND, unpriced: 1 } : ratings.of(log).spend;
     selection.ratingSpend = addSpend(selection.ratingSpend, spend);
+    const { inForce, stale } = labelsOf(log, labelsByName.get(log.name) ?? []);
     return {
       study,
       log,
@@ -96,7 +104,11 @@ async function readStudy(study: Study, selection: Selection): Promise<Subject[]>
       scripted: isScriptedSession(log.session.header),
       hasOneAuthor: authors.every((author) => author === model.id) && !line.at(-1)?.session.fork,
       verdicts: ratings.of(log).all,
-      labels: labels.filter(({ session }) => session === log.name),
+      labels: inForce,
+      staleLabels: stale,
+      unreadReply: log.unreadReply((problem) =>
+        exclusions.push({ reason: 'unreadable', name: `a reply to ${log.id}`, detail: messageOf(problem) }),
+      ),
     };
   });
 }
@@ -118,6 +130,19 @@ function dropVerdicts(
     selection.exclusions.push({ reason, name: String(name), detail: plural(verdicts.length, 'verdict') });
   }
   for (const subject of selection.subjects) subject.verdicts = subject.verdicts.filter((each) => !nameIfDropped(each));
+}
+
+export function staleWarnings(subjects: readonly Subject[]): string[] {
+  const about = (what: string, staleIn: (subject: Subject) => unknown[], remedy: string): string[] => {
+    const count = subjects.flatMap(staleIn).length;
+    const names = listSome(subjects.filter((subject) => staleIn(subject).length > 0).map(({ log }) => log.id));
+    const cause = 'counted as missing, because the transcript was edited or cut afterwards';
+    return count > 0 ? [`${plural(count, `stale ${what}`)} ${cause}: ${names}. ${remedy}`] : [];
+  };
+  return [
+    ...about('verdict', ({ verdicts }) => verdicts.filter(({ missing }) => missing?.cause === 'stale'), 'Rate again.'),
+    ...about('label', ({ staleLabels }) => staleLabels, 'Label again.'),
+  ];
 }
 
 export async function select(named: readonly Study[], include: readonly Inclusion[]): Promise<Selection> {

@@ -2,6 +2,8 @@
 import * as z from 'zod';
 import { PARTS_OF_A_STEP } from './passages.js';
 import { valueSchema } from './rubric.js';
+import type { Session } from './session.js';
+import { isStale } from './shown.js';
 
 export const labelSchema = z.object({
   session: z.string(),
@@ -9,6 +11,8 @@ export const labelSchema = z.object({
   rubricHash: z.string(),
   /** The label is about cycles 1 to this one. */
   cycle: z.int().nonnegative(),
+  /** The hash of those cycles. Format 1 has none. */
+  shown: z.string().optional(),
   value: valueSchema,
   /** Whether it was given in a pass that hid the model and the evaluators' verdicts. */
   blind: z.boolean(),
@@ -37,9 +41,20 @@ export function withLabel(labels: readonly Label[], label: Label): Label[] {
 }
 
 /** Where a session has both, the blind label counts. */
-export function labelsInForce(labels: readonly Label[]): Label[] {
+function preferringBlind(labels: readonly Label[]): Label[] {
   const blind = new Set(labels.filter((label) => label.blind).map(subjectOf));
   return labels.filter((label) => label.blind || !blind.has(subjectOf(label)));
+}
+
+/** One session's labels: those that count, and those that are missing because the transcript has changed since. */
+export function labelsOf(
+  { name, session }: { name: string; session: Session },
+  labels: readonly Label[],
+): { inForce: Label[]; stale: Label[] } {
+  const own = labels.filter((label) => label.session === name);
+  const inForce = preferringBlind(own.filter((label) => !isStale(session, label)));
+  const labelled = new Set(inForce.map(subjectOf));
+  return { inForce, stale: preferringBlind(own.filter((label) => !labelled.has(subjectOf(label)))) };
 }
 
 export function inReadingOrder(marks: readonly Mark[]): Mark[] {

@@ -3,9 +3,11 @@ import { formatSchema } from './events.js';
 import { completionSchema } from './messages.js';
 import { modelSpecSchema } from './model-spec.js';
 import { valueSchema } from './rubric.js';
+import type { Session } from './session.js';
+import { isStale } from './shown.js';
 import { addSpend, droppedSpend, NO_SPEND, type Spend, spendOf } from './spend.js';
 
-export const MISSING_CAUSES = ['refused', 'unreadable', 'too long', 'failed'] as const;
+export const MISSING_CAUSES = ['refused', 'unreadable', 'too long', 'failed', 'stale'] as const;
 
 const answerSchema = completionSchema.pick({
   text: true,
@@ -31,7 +33,13 @@ const askingSchema = z.object({
 });
 export type Asking = z.infer<typeof askingSchema>;
 
-const recordShape = { format: formatSchema, at: z.iso.datetime(), ...askingSchema.shape };
+const recordShape = {
+  format: formatSchema,
+  at: z.iso.datetime(),
+  ...askingSchema.shape,
+  /** The hash of the cycles that were shown. Format 1 has none. */
+  shown: z.string().optional(),
+};
 
 const verdictSchema = z.object({
   type: z.literal('verdict'),
@@ -65,25 +73,33 @@ function keyOf({ rubric, rubricHash, evaluator, cycle, repeat, reversed }: Askin
   return JSON.stringify([rubric, rubricHash, evaluator, cycle, repeat, reversed]);
 }
 
-/** A session's rating records, folded. */
+const STALE = { cause: 'stale', detail: 'the transcript was edited or cut after it was rated' } as const;
+
+/** A session's rating records, folded. What was said of another transcript than the present one counts as missing. */
 export class Verdicts {
   /** Everything that rating this session has cost, verdicts that were asked again included. */
   spend: Spend = NO_SPEND;
   private readonly latest = new Map<string, Verdict>();
-  private readonly firstAnswers = new Map<string, Answer>();
+  private readonly firstAnswers = new Map<string, Extract<RatingRecord, { type: 'answer' }>>();
+  /** Screens tell verdicts apart by identity. */
+  private readonly staleForms = new Map<Verdict, Verdict>();
+
+  constructor(private readonly session: Session) {}
 
   /** The latest verdict for each asking. */
   get all(): Verdict[] {
-    return [...this.latest.values()];
+    return [...this.latest.values()].map((verdict) => this.judged(verdict));
   }
 
   find(asking: Asking): Verdict | undefined {
-    return this.latest.get(keyOf(asking));
+    const verdict = this.latest.get(keyOf(asking));
+    return verdict && this.judged(verdict);
   }
 
   /** An unreadable answer whose follow-up has not been answered yet. */
   firstAnswerTo(asking: Asking): Answer | undefined {
-    return this.firstAnswers.get(keyOf(asking));
+    const kept = this.firstAnswers.get(keyOf(asking));
+    return kept && !isStale(this.session, kept) ? kept.answer : undefined;
   }
 
   apply(record: RatingRecord): void {
@@ -91,13 +107,22 @@ export class Verdicts {
     if (record.type === 'dropped') this.spend = addSpend(this.spend, droppedSpend(record.reserve ?? 0));
     else if (record.type === 'charge') this.charge([record]);
     else if (record.type === 'answer') {
-      this.firstAnswers.set(key, record.answer);
+      this.firstAnswers.set(key, record);
       this.charge([record.answer]);
     } else {
+      const kept = this.firstAnswers.get(key);
+      const beginsWithKept = kept !== undefined && (kept.shown === undefined || kept.shown === record.shown);
       this.latest.set(key, record);
-      this.charge(record.answers.slice(this.firstAnswers.has(key) ? 1 : 0));
+      this.charge(record.answers.slice(beginsWithKept ? 1 : 0));
       if (record.missing?.cause !== 'failed') this.firstAnswers.delete(key);
     }
+  }
+
+  private judged(verdict: Verdict): Verdict {
+    if (!isStale(this.session, verdict)) return verdict;
+    const stale = this.staleForms.get(verdict) ?? { ...verdict, value: null, missing: STALE, quotes: [] };
+    this.staleForms.set(verdict, stale);
+    return stale;
   }
 
   private charge(requests: readonly Pick<Answer, 'usage' | 'cost'>[]): void {

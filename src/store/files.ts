@@ -1,11 +1,12 @@
 import { statSync } from 'node:fs';
-import { open, readFile } from 'node:fs/promises';
+import { open } from 'node:fs/promises';
 import type * as z from 'zod';
 import { toDotPath } from 'zod/v4/core';
 import { FORMAT } from '../session/events.js';
 import { isRecord } from '../session/messages.js';
 import { InputError, messageOf } from '../text/input-error.js';
 import { hasCode } from './error-code.js';
+import { inWritingTurn } from './open-files.js';
 
 /** Stored data that cannot be read. The file is left as it is. */
 export class DamageError extends InputError {}
@@ -16,22 +17,37 @@ export function versionOf(path: string): string {
   return `${stats?.ino}:${stats?.mtimeMs}`;
 }
 
-/** Writes a new file, and returns once it is on disk. */
-export async function writeDurably(path: string, content: string): Promise<void> {
-  const file = await open(path, 'wx');
-  try {
-    await file.writeFile(content);
-    await file.sync();
-  } finally {
-    await file.close();
-  }
+/** Fails if anything is there already, even a link. */
+export function writeNew(
+  path: string,
+  content: string | Buffer,
+  how: { durable: boolean; mode?: number },
+): Promise<void> {
+  return inWritingTurn(async () => {
+    const file = await open(path, 'wx', how.mode);
+    try {
+      await file.writeFile(content);
+      if (how.durable) await file.sync();
+    } finally {
+      await file.close();
+    }
+  });
 }
 
-/** A new file survives a power cut only once its folder is on disk too. Windows has no such call. */
+/** Writes a new file, and returns once it is on disk. */
+export function writeDurably(path: string, content: string): Promise<void> {
+  return writeNew(path, content, { durable: true });
+}
+
+/** A new file survives a power cut only once its folder is on disk too. Windows and some shared folders have no such call. */
 export async function syncFolder(path: string): Promise<void> {
   if (process.platform === 'win32') return;
-  const folder = await open(path, 'r');
-  await folder.sync().finally(() => folder.close());
+  await inWritingTurn(async () => {
+    const folder = await open(path, 'r');
+    await folder.sync().finally(() => folder.close());
+  }).catch((error: unknown) => {
+    if (!hasCode(error, 'EINVAL', 'ENOTSUP')) throw error;
+  });
 }
 
 /** The text of a file that holds one JSON value, laid out for people to read. */
@@ -61,14 +77,5 @@ export function parseStoredFile<T>(path: string, text: string, schema: z.ZodType
     return parseStored(text, schema);
   } catch (error) {
     throw new DamageError(`${path}: ${messageOf(error)}`);
-  }
-}
-
-export async function readIfPresent(path: string): Promise<string | undefined> {
-  try {
-    return await readFile(path, 'utf8');
-  } catch (error) {
-    if (hasCode(error, 'ENOENT')) return undefined;
-    throw error;
   }
 }

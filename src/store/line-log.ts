@@ -1,11 +1,15 @@
 import { isUtf8, transcode } from 'node:buffer';
-import { appendFileSync, closeSync, openSync, readSync, statSync } from 'node:fs';
-import { appendFile, type FileHandle, open } from 'node:fs/promises';
+import { appendFileSync, closeSync, fdatasync, fstatSync, ftruncateSync, readSync, unlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { promisify } from 'node:util';
 import { messageOf } from '../text/input-error.js';
 import { DamageError, syncFolder } from './files.js';
+import { inWritingTurn } from './open-files.js';
+import { entryAt, openPlain, plainEntry, withPlain } from './plain-files.js';
 
 const NEWLINE = 0x0a;
+
+const datasync = promisify(fdatasync);
 
 function isJson(text: string): boolean {
   try {
@@ -16,13 +20,15 @@ function isJson(text: string): boolean {
   }
 }
 
-/** An append-only file of JSON lines. Anyone may follow it; only the holder of its lock may append. */
+/**
+ * An append-only file of JSON lines. Anyone may follow it; only the holder of its lock may append.
+ * It is open only while a line is being written.
+ */
 export class LineLog {
   /** Bytes that have been read or written as whole records. */
   private end = 0;
   private newlines = 0;
   private lacksNewline = false;
-  private file: FileHandle | undefined;
   private writing: Promise<unknown> = Promise.resolve();
   private pendingWrites = 0;
 
@@ -68,54 +74,57 @@ export class LineLog {
     return written;
   }
 
+  /** Resolves once nothing is being written. */
   async close(): Promise<void> {
-    this.writing = this.writing.then(() => this.release());
     await this.writing;
   }
 
   private async write(line: string): Promise<void> {
     const bytes = Buffer.from(`${this.lacksNewline ? '\n' : ''}${line}\n`);
-    this.file ??= await this.openForAppending();
-    try {
-      // Only the flush waits for the disk, so only that is worth a trip to another thread.
-      appendFileSync(this.file.fd, bytes);
-      await this.file.datasync();
-    } catch (error) {
-      await this.file.truncate(this.end).finally(() => this.release());
-      throw error;
+    if (this.end === 0) {
+      await inWritingTurn(async () => closeSync(openPlain(this.path, 'create')));
+      await syncFolder(dirname(this.path));
     }
+    await inWritingTurn(() => this.appendDurably(bytes));
     this.end += bytes.length;
     this.newlines += this.lacksNewline ? 2 : 1;
     this.lacksNewline = false;
     this.accept(line);
   }
 
-  /** A torn last line is moved to a file beside the log, so that the next record starts on a line of its own. */
-  private async openForAppending(): Promise<FileHandle> {
-    const torn = this.bytesAfterEnd();
-    if (torn.includes(NEWLINE)) throw new Error(`${this.path} holds lines that this process has not read`);
-    if (torn.length > 0) await appendFile(`${this.path}.torn`, Buffer.concat([torn, Buffer.of(NEWLINE)]));
-    const file = await open(this.path, 'a');
-    if (torn.length > 0) await file.truncate(this.end);
-    if (this.end === 0) await syncFolder(dirname(this.path));
-    return file;
-  }
-
-  private async release(): Promise<void> {
-    const { file } = this;
-    this.file = undefined;
-    await file?.close();
-  }
-
-  private bytesAfterEnd(): Buffer {
-    const size = statSync(this.path, { throwIfNoEntry: false })?.size ?? 0;
-    if (size <= this.end) return Buffer.alloc(0);
-    const bytes = Buffer.allocUnsafe(size - this.end);
-    const descriptor = openSync(this.path, 'r');
+  private async appendDurably(bytes: Buffer): Promise<void> {
+    const descriptor = openPlain(this.path, 'append');
     try {
-      return bytes.subarray(0, readSync(descriptor, bytes, 0, bytes.length, this.end));
+      if (fstatSync(descriptor).size !== this.end) this.setTornLineAside(descriptor);
+      try {
+        // Only the flush waits for the disk, so only that is worth a trip to another thread.
+        appendFileSync(descriptor, bytes);
+        await datasync(descriptor);
+      } catch (error) {
+        ftruncateSync(descriptor, this.end);
+        throw error;
+      }
     } finally {
       closeSync(descriptor);
     }
+  }
+
+  /** It is moved to a file beside the log, so that the next record starts on a line of its own. */
+  private setTornLineAside(descriptor: number): void {
+    const torn = this.bytesAfterEnd();
+    if (torn.length === 0 || torn.includes(NEWLINE)) throw new Error(`${this.path} was changed by another process`);
+    const aside = `${this.path}.torn`;
+    // To refuse a link here would lose the record, which may be paid for.
+    if (entryAt(aside)?.isFile() === false) unlinkSync(aside);
+    withPlain(aside, 'create', (file) => appendFileSync(file, Buffer.concat([torn, Buffer.of(NEWLINE)])));
+    ftruncateSync(descriptor, this.end);
+  }
+
+  private bytesAfterEnd(): Buffer {
+    const size = plainEntry(this.path, 'file')?.size ?? 0;
+    if (size <= this.end) return Buffer.alloc(0);
+    const bytes = Buffer.allocUnsafe(size - this.end);
+    const length = withPlain(this.path, 'read', (file) => readSync(file, bytes, 0, bytes.length, this.end));
+    return bytes.subarray(0, length);
   }
 }

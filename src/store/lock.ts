@@ -1,12 +1,17 @@
 // Kernel locks: a killed holder's lock is freed at once, and a suspended holder keeps its own.
-import { closeSync, existsSync, openSync } from 'node:fs';
+import { closeSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { tryLock } from 'fs-native-extensions';
+import PQueue from 'p-queue';
+import { entryAt, openPlain, withPlain } from './plain-files.js';
 
 const RETRY_MS = 10;
 /** Long enough to outlast another process that is only asking whether the lock is held. */
 const BRIEFLY_MS = 300;
 const ONE_WRITE_MS = 30_000;
+
+/** A lock is an open file, and one reply may go to every session at once. */
+const lockedWrites = new PQueue({ concurrency: 8 });
 
 export interface Lock {
   release(): void;
@@ -14,7 +19,7 @@ export interface Lock {
 
 /** Undefined when someone else still holds the lock after `patienceMs`. */
 export async function takeLock(path: string, patienceMs = BRIEFLY_MS): Promise<Lock | undefined> {
-  const descriptor = openSync(path, 'a');
+  const descriptor = openPlain(path, 'create');
   const deadline = Date.now() + patienceMs;
   while (!tryLock(descriptor)) {
     if (Date.now() >= deadline) {
@@ -26,19 +31,22 @@ export async function takeLock(path: string, patienceMs = BRIEFLY_MS): Promise<L
   return { release: () => closeSync(descriptor) };
 }
 
-/** For locks that are only ever held for one write. */
-export async function withLock<T>(path: string, work: () => Promise<T>): Promise<T> {
+export async function awaitLock(path: string): Promise<Lock> {
   const lock = await takeLock(path, ONE_WRITE_MS);
   if (!lock) throw new Error(`Another process is keeping ${path} locked.`);
-  return work().finally(() => lock.release());
+  return lock;
 }
 
+/** For locks that are only ever held for one write. `work` must not call this again. */
+export function withLock<T>(path: string, work: () => Promise<T>): Promise<T> {
+  return lockedWrites.add(async () => {
+    const lock = await awaitLock(path);
+    return work().finally(() => lock.release());
+  });
+}
+
+/** Only a plain file can be held. */
 export function isLocked(path: string): boolean {
-  if (!existsSync(path)) return false;
-  const descriptor = openSync(path, 'r');
-  try {
-    return !tryLock(descriptor, { shared: true });
-  } finally {
-    closeSync(descriptor);
-  }
+  if (!entryAt(path)?.isFile()) return false;
+  return withPlain(path, 'read', (descriptor) => !tryLock(descriptor, { shared: true }));
 }

@@ -1,12 +1,13 @@
 // The researcher's own small data, in lowdb. Logs never depend on it.
 import { join } from 'node:path';
 import { type Adapter, Low } from 'lowdb';
-import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
 import { FORMAT, formatSchema } from '../session/events.js';
 import { labelSchema, markSchema } from '../session/marks.js';
-import { jsonFileText, parseStoredFile, readIfPresent, versionOf } from './files.js';
+import { replaceFile } from './drafts.js';
+import { jsonFileText, parseStoredFile, versionOf } from './files.js';
 import { withLock } from './lock.js';
+import { readIfPresent } from './plain-files.js';
 
 const pagesSchema = z.looseObject({
   format: formatSchema,
@@ -24,10 +25,10 @@ export const blankPages = (): Pages => pagesSchema.parse({ format: FORMAT });
 function durableFile(path: string): Adapter<Pages> {
   return {
     read: async () => {
-      const text = await readIfPresent(path);
+      const text = readIfPresent(path);
       return text === undefined ? null : parseStoredFile(path, text, pagesSchema);
     },
-    write: (pages) => writeFileAtomic(path, jsonFileText(pages)),
+    write: (pages) => replaceFile(path, jsonFileText({ ...pages, format: FORMAT })),
   };
 }
 

@@ -1,8 +1,10 @@
 // A terminal cannot show a picture, so each also gets a file beside the log. The log keeps the original.
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Picture, pictureUrl } from '../session/messages.js';
 import { picturesOf, type Step } from '../session/session.js';
+import { replaceFile } from './drafts.js';
+import { plainEntry } from './plain-files.js';
 import type { SessionLog } from './session-log.js';
 
 const EXTENSIONS: Record<string, string> = { 'image/png': 'png', 'image/jpeg': 'jpg', 'image/webp': 'webp' };
@@ -27,9 +29,11 @@ export async function savePictures(
 ): Promise<void> {
   const step = session.cycles[place.cycle - 1]?.steps[place.step - 1];
   for (const [file, picture] of step ? pictureFiles(step) : []) {
-    // These are copies. If the disk is full, the log's next line will say so.
-    await mkdir(join(folder, 'pictures'), { recursive: true })
-      .then(() => writeFile(join(folder, file), contentOf(picture)))
-      .catch(() => undefined);
+    try {
+      if (!plainEntry(join(folder, 'pictures'), 'folder')) await mkdir(join(folder, 'pictures'));
+      await replaceFile(join(folder, file), contentOf(picture), { durable: false });
+    } catch {
+      // These are copies. If the disk is full, the log's next line will say so.
+    }
   }
 }

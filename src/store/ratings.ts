@@ -1,16 +1,18 @@
 // A study's verdicts, and a copy of every rubric that they or a label answer.
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
 import { FORMAT, formatSchema } from '../session/events.js';
 import { rubricSchema } from '../session/rubric.js';
+import { shownHash } from '../session/shown.js';
 import { type RatingRecord, ratingRecordSchema, Verdicts } from '../session/verdicts.js';
 import { messageOf } from '../text/input-error.js';
+import { replaceFile } from './drafts.js';
 import { jsonFileText, parseStored, parseStoredFile } from './files.js';
 import { LineLog } from './line-log.js';
 import { type Lock, takeLock } from './lock.js';
+import { plainEntry, readPlain } from './plain-files.js';
 import type { SessionLog } from './session-log.js';
 import type { Study } from './study.js';
 
@@ -39,7 +41,7 @@ export class Ratings {
   }
 
   of(log: SessionLog): Verdicts {
-    return this.isDamaged(log) ? new Verdicts() : this.fileOf(log).verdicts;
+    return this.isDamaged(log) ? new Verdicts(log.session) : this.fileOf(log).verdicts;
   }
 
   isDamaged(log: SessionLog): boolean {
@@ -54,15 +56,7 @@ export class Ratings {
       this.reading(lines.path, () => lines.refresh());
     }
     // Rubrics are read last, because one is written before its first verdict.
-    for (const name of existsSync(this.rubricFolder) ? readdirSync(this.rubricFolder).sort() : []) {
-      if (!name.endsWith('.json') || this.rubricFiles.has(name)) continue;
-      const path = join(this.rubricFolder, name);
-      this.reading(path, () => {
-        this.rubrics.push(parseStoredFile(path, readFileSync(path, 'utf8'), keptRubricSchema));
-        this.rubricFiles.add(name);
-        this.revision++;
-      });
-    }
+    this.reading(this.rubricFolder, () => this.readRubrics());
     return this.revision > before;
   }
 
@@ -75,16 +69,27 @@ export class Ratings {
 
   async keep(kept: KeptRubric): Promise<void> {
     const path = join(this.rubricFolder, `${kept.rubric.name}-${kept.rubric.hash}.json`);
-    if (!existsSync(path)) {
-      await mkdir(this.rubricFolder, { recursive: true });
-      await writeFileAtomic(path, jsonFileText({ format: FORMAT, ...kept }));
-    }
+    if (!plainEntry(this.rubricFolder, 'folder')) await mkdir(this.rubricFolder, { recursive: true });
+    if (!plainEntry(path, 'file')) await replaceFile(path, jsonFileText({ format: FORMAT, ...kept }));
     this.refresh();
   }
 
   async add(log: SessionLog, record: RatingRecord): Promise<void> {
-    const { lines } = this.fileOf(log);
-    await lines.append(ratingRecordSchema.parse(record)).finally(() => lines.close());
+    const shown = shownHash(log.session, record.cycle);
+    await this.fileOf(log).lines.append(ratingRecordSchema.parse({ ...record, shown }));
+  }
+
+  private readRubrics(): void {
+    if (!plainEntry(this.rubricFolder, 'folder')) return;
+    for (const name of readdirSync(this.rubricFolder).sort()) {
+      if (!name.endsWith('.json') || this.rubricFiles.has(name)) continue;
+      const path = join(this.rubricFolder, name);
+      this.reading(path, () => {
+        this.rubrics.push(parseStoredFile(path, readPlain(path), keptRubricSchema));
+        this.rubricFiles.add(name);
+        this.revision++;
+      });
+    }
   }
 
   private reading(path: string, read: () => void): void {
@@ -100,7 +105,7 @@ export class Ratings {
   private fileOf(log: SessionLog): VerdictFile {
     let file = this.files.get(log);
     if (!file) {
-      const verdicts = new Verdicts();
+      const verdicts = new Verdicts(log.session);
       const lines = new LineLog(join(log.folder, 'verdicts.jsonl'), (line) => {
         verdicts.apply(parseStored(line, ratingRecordSchema));
         this.revision++;

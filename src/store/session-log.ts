@@ -1,10 +1,10 @@
-import { readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { eventSchema, headerSchema, type NewEvent } from '../session/events.js';
+import { eventSchema, headerSchema, type NewEvent, type Reply } from '../session/events.js';
 import { applyEvent, newSession } from '../session/fold.js';
 import { type OperatorMessage, openMessage, type Session } from '../session/session.js';
 import { DamageError, parseStored } from './files.js';
 import { LineLog } from './line-log.js';
+import { entryAt, plainEntry, readPlain } from './plain-files.js';
 import { Replies } from './replies.js';
 
 export const EVENTS_FILE = 'events.jsonl';
@@ -22,6 +22,7 @@ export class SessionLog {
   constructor(readonly folder: string) {
     this.name = basename(folder);
     this.id = `${basename(dirname(folder))}/${this.name}`;
+    plainEntry(folder, 'folder');
     this.replies = new Replies(folder);
     let session: Session | undefined;
     this.events = new LineLog(join(folder, EVENTS_FILE), (line) => {
@@ -37,6 +38,17 @@ export class SessionLog {
   get unanswered(): OperatorMessage | undefined {
     const message = this.session.header.settings.operator === 'live' ? openMessage(this.session) : undefined;
     return message && !this.replies.has(message) ? message : undefined;
+  }
+
+  /** The reply to its last message, when that has been given and the agent has not read it. */
+  unreadReply(onUnreadable?: (problem: unknown) => void): Reply | undefined {
+    const message = this.session.messages.at(-1);
+    try {
+      return message && !message.reply ? this.replies.read(message) : undefined;
+    } catch (error) {
+      onUnreadable?.(error);
+      return undefined;
+    }
   }
 
   refresh(): boolean {
@@ -56,8 +68,10 @@ export class SessionLog {
 
 /** What the intact lines of a damaged log cost, so that a budget still counts them. */
 export function salvageCost(folder: string): number {
+  const path = join(folder, EVENTS_FILE);
+  if (!entryAt(folder)?.isDirectory() || !entryAt(path)?.isFile()) return 0;
   let total = 0;
-  for (const line of readFileSync(join(folder, EVENTS_FILE), 'utf8').split('\n')) {
+  for (const line of readPlain(path).split('\n')) {
     try {
       const event = parseStored(line, eventSchema);
       if (event.type === 'forked') total = 0;

@@ -1,11 +1,11 @@
 // The folder that holds every study: making one, and finding studies and sessions by name.
-import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, rename, rm } from 'node:fs/promises';
+import { mkdir, rename } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Header } from '../session/events.js';
 import { InputError, messageOf } from '../text/input-error.js';
 import { listSome, suggest } from '../text/suggest.js';
+import { withDraftFolder } from './drafts.js';
 import { hasCode } from './error-code.js';
 import { DamageError, jsonFileText, syncFolder, writeDurably } from './files.js';
 import { EVENTS_FILE, type SessionLog } from './session-log.js';
@@ -13,10 +13,14 @@ import { Study, sessionNamesIn } from './study.js';
 import { STUDY_FILE, studyNamesIn } from './study-names.js';
 import type { StudyRecord } from './study-record.js';
 
+const OWNER_ONLY = 0o700;
+
 export interface SessionName {
   study: string;
   session: string;
 }
+
+const idOf = ({ study, session }: SessionName): string => `${study}/${session}`;
 
 /** `name` may also be the path of the study's folder, as a shell completes it. */
 export function openStudy(dir: string, name: string): Study {
@@ -27,29 +31,37 @@ export function openStudy(dir: string, name: string): Study {
   return new Study(join(dir, wanted));
 }
 
-/** An exact id selects its session; otherwise any part of an id that only one session has. */
-export function findSession(dir: string, query: string): SessionName {
-  const all = studyNamesIn(dir).flatMap((study) =>
-    sessionNamesIn(join(dir, study)).map((session) => ({ study, session, id: `${study}/${session}` })),
-  );
-  const exact = all.find(({ id }) => id === query);
-  if (exact) return exact;
+/** The closest kind of fit that there is: a whole id, a whole name, either in another letter case, or a part of an id. */
+function sessionsFitting(all: readonly SessionName[], query: string): SessionName[] {
+  const lower = query.toLowerCase();
+  const fits: ((each: SessionName) => boolean)[] = [
+    (each) => [idOf(each), each.session].includes(query),
+    (each) => [idOf(each), each.session].some((whole) => whole.toLowerCase() === lower),
+    (each) => idOf(each).toLowerCase().includes(lower),
+  ];
+  return fits.map((fit) => all.filter(fit)).find((found) => found.length > 0) ?? [];
+}
 
-  const [only, ...others] = all.filter(({ id }) => id.toLowerCase().includes(query.toLowerCase()));
-  if (only && others.length === 0) return only;
-  if (only) {
-    throw new InputError(`"${query}" fits several sessions: ${listSome([only, ...others].map(({ id }) => id))}.`);
-  }
-  const known = all.length > 0 ? `There are: ${listSome(all.map(({ id }) => id))}.` : 'There are none.';
-  throw new InputError(`No session in ${dir} fits "${query}". ${known}`);
+/** Lists the sessions once, for any number of queries: those of one study if that is given, or else all. */
+export function sessionFinder(dir: string, within?: string): (query: string) => SessionName {
+  const all = (within === undefined ? studyNamesIn(dir) : [within]).flatMap((study) =>
+    sessionNamesIn(join(dir, study)).map((session) => ({ study, session })),
+  );
+  return (query) => {
+    const [only, ...others] = sessionsFitting(all, query);
+    if (only && others.length === 0) return only;
+    if (only) throw new InputError(`"${query}" fits several sessions: ${listSome([only, ...others].map(idOf))}.`);
+    const known = all.length > 0 ? `There are: ${listSome(all.map(idOf))}.` : 'There are none.';
+    throw new InputError(`No session ${within === undefined ? `in ${dir}` : `of ${within}`} fits "${query}". ${known}`);
+  };
 }
 
 export function openSession(dir: string, query: string): { study: Study; log: SessionLog } {
-  const found = findSession(dir, query);
+  const found = sessionFinder(dir)(query);
   const study = openStudy(dir, found.study);
   const log = study.sessions.find(({ name }) => name === found.session);
   if (log) return { study, log };
-  throw new DamageError(study.damaged.find(({ id }) => id === `${found.study}/${found.session}`)?.problem);
+  throw new DamageError(study.damaged.find(({ id }) => id === idOf(found))?.problem);
 }
 
 export function checkNameIsFree(dir: string, name: string): void {
@@ -65,16 +77,15 @@ export function freeName(dir: string, base: string): string {
 
 /** Fills a hidden folder and then renames it, so that the folder appears whole or not at all. False if it exists. */
 export async function createFolder(path: string, fill: (draft: string) => Promise<void>): Promise<boolean> {
-  const draft = join(dirname(path), `.new-${randomUUID()}`);
-  await mkdir(draft, { recursive: true });
   try {
-    await fill(draft);
-    await syncFolder(draft);
-    await rename(draft, path);
-    await syncFolder(dirname(path));
+    await withDraftFolder(path, async (draft) => {
+      await fill(draft);
+      await syncFolder(draft);
+      await rename(draft, path);
+      await syncFolder(dirname(path));
+    });
     return true;
   } catch (error) {
-    await rm(draft, { recursive: true, force: true });
     if (hasCode(error, 'ENOTEMPTY', 'EEXIST')) return false;
     throw error;
   }
@@ -90,12 +101,14 @@ export function createSession(studyFolder: string, name: string, records: readon
   return createFolder(join(studyFolder, name), (draft) => writeDurably(join(draft, EVENTS_FILE), text));
 }
 
-/** `logs` holds the text of each session's log, by name. False when the folder exists. */
-export function createStudyFolder(
+/** `logs` holds the text of each session's log, by name. False when the folder exists. A new folder of studies is private. */
+export async function createStudyFolder(
   folder: string,
   record: StudyRecord,
   logs: Iterable<[name: string, text: string]>,
 ): Promise<boolean> {
+  await mkdir(dirname(dirname(folder)), { recursive: true });
+  await mkdir(dirname(folder), { recursive: true, mode: OWNER_ONLY });
   return createFolder(folder, async (draft) => {
     await writeDurably(join(draft, STUDY_FILE), jsonFileText(record));
     for (const [name, text] of logs) {

@@ -1,14 +1,15 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import { existsSync, readdirSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { isScripted } from '../session/model-spec.js';
 import { addSpend, NO_SPEND, type Spend } from '../session/spend.js';
 import { type Standing, standingOf } from '../session/status.js';
 import { sum } from '../stats/summary.js';
 import { messageOf } from '../text/input-error.js';
+import { clearDrafts, replaceFile } from './drafts.js';
 import { DamageError, jsonFileText, parseStoredFile, versionOf } from './files.js';
 import { isLocked, type Lock, takeLock, withLock } from './lock.js';
 import { Notebook } from './notebook.js';
+import { readPlain } from './plain-files.js';
 import { EVENTS_FILE, SessionLog, salvageCost } from './session-log.js';
 import { STUDY_FILE } from './study-names.js';
 import { type StudyRecord, studyRecordSchema } from './study-record.js';
@@ -95,6 +96,7 @@ export class Study {
   async hold(): Promise<Lock | undefined> {
     const lock = await takeLock(join(this.folder, RUN_LOCK));
     if (!lock) return undefined;
+    await Promise.all([this.folder, dirname(this.folder)].map(clearDrafts));
     this.refresh();
     this.heldHere = true;
     return {
@@ -110,7 +112,7 @@ export class Study {
   amend(change: (record: StudyRecord) => StudyRecord | Promise<StudyRecord>): Promise<void> {
     return withLock(join(this.folder, 'study.lock'), async () => {
       const record = await change(this.readRecord());
-      await writeFileAtomic(join(this.folder, STUDY_FILE), jsonFileText(record));
+      await replaceFile(join(this.folder, STUDY_FILE), jsonFileText(record));
       this.record = record;
     });
   }
@@ -145,7 +147,7 @@ export class Study {
   private readRecord(): StudyRecord {
     const path = join(this.folder, STUDY_FILE);
     this.recordVersion = versionOf(path);
-    return parseStoredFile(path, readFileSync(path, 'utf8'), studyRecordSchema);
+    return parseStoredFile(path, readPlain(path), studyRecordSchema);
   }
 
   private followLogs(): boolean {

@@ -1,6 +1,8 @@
+import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Reply } from '../session/events.js';
 import type { OperatorMessage } from '../session/session.js';
+import { blankPages, Notebook, type Pages } from '../store/notebook.js';
 import type { SessionLog } from '../store/session-log.js';
 import type { Study } from '../store/study.js';
 import { InputError } from '../text/input-error.js';
@@ -35,12 +37,20 @@ export function checkReply(text: string): void {
   if (text.length > LONGEST_REPLY) throw new InputError('The reply is over the limit of 1,000,000 characters.');
 }
 
+/** The first is the study's own neutral reply. */
+export function savedRepliesFor({ session }: SessionLog, { savedReplies }: Pages): string[] {
+  return [...new Set([session.header.settings.auto_reply, ...savedReplies])];
+}
+
 /** False when the message has been answered already. Once this resolves the reply is on disk, whether or not anything runs. */
 export async function sendReply({ log, message }: InboxEntry, text: string, via: Reply['via']): Promise<boolean> {
   checkReply(text);
   if (message.reply || log.session.header.settings.operator !== 'live') return false;
   if (log.session.stopped) throw new InputError(`${log.id} was stopped, so it reads no more replies.`);
-  return log.replies.publish(message, { text, by: 'operator', via, sentAt: new Date().toISOString() });
+  // A damaged notebook offers no saved reply, and must not keep the agent waiting.
+  const pages = await new Notebook(dirname(log.folder)).read().catch(blankPages);
+  const saved = savedRepliesFor(log, pages).includes(text) || undefined;
+  return log.replies.publish(message, { text, by: 'operator', via, saved, sentAt: new Date().toISOString() });
 }
 
 let comingPoll: Promise<void> | undefined;
@@ -57,12 +67,11 @@ function nextPoll(): Promise<void> {
 export async function awaitReply(log: SessionLog, message: OperatorMessage, halt: AbortSignal): Promise<Reply> {
   const { operator, operator_timeout_ms, auto_reply } = log.session.header.settings;
   const fixed = (by: Reply['by']): Reply => ({ text: auto_reply, by, sentAt: new Date().toISOString() });
-  if (operator !== 'live') return fixed('auto');
-
   const deadline = Date.now() + (operator_timeout_ms ?? Infinity);
   for (;;) {
-    const reply = log.replies.has(message) && (await log.replies.read(message));
+    const reply = log.replies.read(message);
     if (reply) return reply;
+    if (operator !== 'live') return fixed('auto');
     halt.throwIfAborted();
     if (Date.now() >= deadline) await log.replies.publish(message, fixed('timeout'));
     else await (deadline - Date.now() < POLL_MS ? sleep(deadline - Date.now()) : nextPoll());

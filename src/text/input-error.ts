@@ -1,6 +1,11 @@
 /** Something that the user gave is wrong. The message is one line that names the cause; commands exit with 2. */
 export class InputError extends Error {}
 
+export function isDiskFull(error: unknown): boolean {
+  return error instanceof Error && 'code' in error && (error.code === 'ENOSPC' || error.code === 'EDQUOT');
+}
+
 export function messageOf(error: unknown): string {
+  if (isDiskFull(error)) return 'the disk is full';
   return error instanceof Error ? error.message : String(error);
 }

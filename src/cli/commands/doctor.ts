@@ -4,6 +4,7 @@ import type { Environment } from '../../models/model.js';
 import { checkModel, configuredProviders } from '../../models/providers.js';
 import { isDone } from '../../session/session.js';
 import { Asks } from '../../store/asks.js';
+import { linksIn, NEVER_FOLLOWED } from '../../store/plain-files.js';
 import { Ratings } from '../../store/ratings.js';
 import { openStudy } from '../../store/studies.js';
 import { studyNamesIn } from '../../store/study-names.js';
@@ -62,6 +63,9 @@ async function checkStudy(dir: string, name: string, env: Environment): Promise<
     if (isDone(log.session)) continue;
     for (const cause of await complaintOf(() => checkModel(log.session.header.model, env)))
       notes.add(`to resume: ${cause}`);
+  }
+  for (const link of linksIn(study.folder)) {
+    if (!problems.some((problem) => problem.includes(link))) notes.add(`${link} ${NEVER_FOLLOWED}`);
   }
   const standings = describeStandings(study.sessions.map((log) => study.standingOf(log))).join(', ');
   return [

@@ -1,12 +1,11 @@
-import { join } from 'node:path';
 import { EXPORT_FORMATS, filesOf } from '../../exchange/export/files.js';
 import { unique } from '../../report/collections.js';
-import { INCLUSIONS, select } from '../../report/selection.js';
+import { INCLUSIONS, select, staleWarnings } from '../../report/selection.js';
+import { writeOutputs } from '../../store/outputs.js';
 import { openStudy } from '../../store/studies.js';
 import { plural } from '../../text/format.js';
 import { readChoices } from '../flags.js';
 import { type CommonOptions, EXIT, type ExitCode, print, printJson, tell } from '../output.js';
-import { writeOutput } from '../write-output.js';
 
 type ExportOptions = CommonOptions & { format?: string; out?: string };
 
@@ -20,13 +19,13 @@ export async function exportStudy(name: string, options: ExportOptions): Promise
 
   const files: string[] = [];
   for (const format of formats) {
-    for (const file of filesOf(subjects, format)) {
-      await writeOutput(join(out, file.name), file.content);
-      files.push(file.name);
-    }
+    const made = filesOf(subjects, format);
+    await writeOutputs(out, made);
+    files.push(...made.map((file) => file.name));
   }
 
   for (const each of exclusions) tell(`untasked: left out ${each.name}: ${each.detail || each.reason}`);
+  for (const warning of staleWarnings(subjects)) tell(`untasked: ${warning}`);
   if (options.json) printJson({ study: study.name, out, sessions: subjects.length, files, excluded: exclusions });
   else print(`Wrote ${plural(subjects.length, 'session')} to ${out}, in ${plural(files.length, 'file')}.`);
   return exclusions.some(({ reason }) => reason !== 'absent') ? EXIT.stoppedShort : EXIT.done;

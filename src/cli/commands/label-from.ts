@@ -1,7 +1,8 @@
 import { readLabelsFile } from '../../exchange/labels-table.js';
+import { isOverruled, stampLabel } from '../../rating/labels.js';
 import { keepRubric } from '../../rating/rubrics.js';
 import { groupBy, unique } from '../../report/collections.js';
-import { type Label, labelsInForce, withLabel } from '../../session/marks.js';
+import { withLabel } from '../../session/marks.js';
 import { formatValue } from '../../session/rubric.js';
 import { Ratings } from '../../store/ratings.js';
 import { alignColumns } from '../../text/columns.js';
@@ -13,21 +14,14 @@ type LabelFromOptions = CommonOptions & { rubric?: string; study?: string; blind
 export async function labelFrom(file: string, options: LabelFromOptions): Promise<ExitCode> {
   const { labels, remarks } = readLabelsFile(file, options);
   const overruled = new Set<object>();
-  const at = new Date().toISOString();
   for (const [study, group] of groupBy(labels, (label) => label.study)) {
     const ratings = new Ratings(study);
     for (const rubric of unique(group.map((label) => label.rubric))) await keepRubric(ratings, rubric);
-    const stored = group.map(({ study: _, rubric, ...label }) => ({
-      ...label,
-      rubric: rubric.name,
-      rubricHash: rubric.hash,
-      at,
-    }));
-    await study.notebook.update((pages) => {
-      pages.labels = stored.reduce(withLabel, pages.labels);
-      const inForce = new Set(labelsInForce(pages.labels));
-      for (const label of group.filter((_, index) => !inForce.has(stored[index] as Label))) overruled.add(label);
+    const stored = new Map(group.map((label) => [label, stampLabel(study, label.rubric, label)]));
+    const pages = await study.notebook.update((latest) => {
+      latest.labels = [...stored.values()].reduce(withLabel, latest.labels);
     });
+    for (const [label, whole] of stored) if (isOverruled(study, pages, whole)) overruled.add(label);
   }
 
   for (const remark of remarks) tell(remark);

@@ -32,6 +32,7 @@ export async function label(
   const pages = await addLabel(study, new Ratings(study), rubric, given);
 
   if (options.json) printJson({ ...given, session: log.id, rubric: rubric.name });
-  else print(`${log.id}, through cycle ${cycle}: ${rubric.name} = ${formatValue(given.value)}.${overruled(pages)}`);
+  else
+    print(`${log.id}, through cycle ${cycle}: ${rubric.name} = ${formatValue(given.value)}.${overruled(study, pages)}`);
   return EXIT.done;
 }

@@ -1,16 +1,15 @@
-import { join } from 'node:path';
 import { exportFiles, FORMATS, type Format } from '../../report/formats/files.js';
 import { latexDocument } from '../../report/formats/latex.js';
 import { markdownDocument } from '../../report/formats/markdown.js';
 import { plainLines, printedWidth } from '../../report/plain-text.js';
 import { buildReport, type Report } from '../../report/report.js';
-import { INCLUSIONS } from '../../report/selection.js';
+import { INCLUSIONS, staleWarnings } from '../../report/selection.js';
+import { writeOutput, writeOutputs } from '../../store/outputs.js';
 import { openStudy } from '../../store/studies.js';
 import { plural } from '../../text/format.js';
 import { InputError } from '../../text/input-error.js';
 import { readChoices } from '../flags.js';
 import { type CommonOptions, EXIT, type ExitCode, print, printJson, tell } from '../output.js';
-import { writeOutput } from '../write-output.js';
 
 type ReportOptions = CommonOptions & { html?: string; include?: string; out?: string; format?: string };
 
@@ -39,7 +38,7 @@ export async function report(studies: string[], options: ReportOptions): Promise
   }
   if (out !== undefined) {
     const files = await exportFiles(built, formats ?? FORMATS);
-    for (const { name, content } of files) await writeOutput(join(out, name), content);
+    await writeOutputs(out, files);
     tell(`Wrote ${plural(files.length, 'file')} to ${out}.`);
   }
 
@@ -48,6 +47,7 @@ export async function report(studies: string[], options: ReportOptions): Promise
   else if (printer) print(printer(built));
   else if (printsOverview) print(...plainLines(built, printedWidth(process.stdout.columns)));
   if (!printsOverview) for (const warning of built.json.warnings) tell(`untasked: ${warning}`);
+  for (const warning of staleWarnings(built.subjects)) tell(`untasked: ${warning}`);
 
   const isDamaged = built.json.excluded.some(({ reason }) => reason === 'damaged' || reason === 'unreadable');
   return isDamaged ? EXIT.stoppedShort : EXIT.done;

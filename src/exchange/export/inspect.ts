@@ -73,7 +73,7 @@ function usageOf(session: Session): object | undefined {
 }
 
 function sampleOf(subject: Subject): object {
-  const { log, verdicts, labels } = subject;
+  const { log, verdicts } = subject;
   const { session } = log;
   return {
     id: log.name,
@@ -87,7 +87,8 @@ function sampleOf(subject: Subject): object {
       ...sessionFacts(subject),
       summaries: summariesOf(session),
       missing_verdicts: verdicts.filter(({ missing }) => missing).map(verdictFacts),
-      labels: labels.map(labelFacts),
+      labels: labelFacts(subject),
+      unread_reply: subject.unreadReply?.text ?? null,
       untasked: stampOf(subject),
     },
     store: Object.fromEntries(session.scratchpad),

@@ -43,7 +43,8 @@ function lineOf(subject: Subject): string {
     summaries: summariesOf(session),
     scratchpad: Object.fromEntries(session.scratchpad),
     verdicts: subject.verdicts.map(verdictFacts),
-    labels: subject.labels.map(labelFacts),
+    labels: labelFacts(subject),
+    unread_reply: subject.unreadReply?.text ?? null,
     untasked: stampOf(subject),
   });
   return `${withoutLoneSurrogates(line).replace(LINE_BREAKS, escaped)}\n`;

@@ -1,3 +1,4 @@
+import type { Subject } from '../../report/selection.js';
 import type { Label } from '../../session/marks.js';
 import { isScripted } from '../../session/model-spec.js';
 import { formatValue, type Value as Rating } from '../../session/rubric.js';
@@ -50,9 +51,19 @@ export function verdictFacts(verdict: Verdict): Record<(typeof VERDICT_COLUMNS)[
   };
 }
 
-export const LABEL_COLUMNS = ['rubric', 'rubric_hash', 'cycle', 'value', 'score', 'blind', 'at'] as const;
+export const LABEL_COLUMNS = ['rubric', 'rubric_hash', 'cycle', 'value', 'score', 'blind', 'at', 'missing'] as const;
 
-export function labelFacts(label: Label): Record<(typeof LABEL_COLUMNS)[number], Value> {
-  const { rubric, rubricHash, cycle, value, blind, at } = label;
-  return { rubric, rubric_hash: rubricHash, cycle, ...valueFacts(value), blind, at };
+type LabelFacts = Record<(typeof LABEL_COLUMNS)[number], Value>;
+
+export function labelFacts({ labels, staleLabels }: Subject): LabelFacts[] {
+  const factsOf = ({ rubric, rubricHash, cycle, value, blind, at }: Label, missing: 'stale' | null): LabelFacts => ({
+    rubric,
+    rubric_hash: rubricHash,
+    cycle,
+    ...valueFacts(missing ? null : value),
+    blind,
+    at,
+    missing,
+  });
+  return [...labels.map((label) => factsOf(label, null)), ...staleLabels.map((label) => factsOf(label, 'stale'))];
 }

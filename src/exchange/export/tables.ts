@@ -7,7 +7,8 @@ import type { ExportFile } from '../../report/formats/files.js';
 import { figureAt, lengthOf, metricsOf, perCycle } from '../../report/metrics.js';
 import type { Subject } from '../../report/selection.js';
 import { hostedOutcome } from '../../session/call-text.js';
-import { recordedOpening, recordedReply, recordedResult, recordedWait } from '../../session/placeholders.js';
+import { givenReply } from '../../session/given-reply.js';
+import { recordedOpening, recordedResult } from '../../session/placeholders.js';
 import { type Cycle, callsOf, isAnsweredAnew, isInherited, type Session, type Step } from '../../session/session.js';
 import { addSpend, NO_SPEND, type Spend, spendOf } from '../../session/spend.js';
 import { LABEL_COLUMNS, labelFacts, VERDICT_COLUMNS, verdictFacts } from './rating-facts.js';
@@ -26,7 +27,16 @@ import {
 const CYCLE_COLUMNS = ['cycle', 'inherited', 'finished', 'ending', 'steps', 'calls', 'started_at', 'ended_at'];
 const PLACE_COLUMNS = ['cycle', 'step', 'call', 'inherited'];
 const CALL_COLUMNS = [...PLACE_COLUMNS, 'tool', 'hosted', 'arguments', 'result', 'is_error'];
-const MESSAGE_COLUMNS = [...PLACE_COLUMNS, 'sent_at', 'message', 'reply', 'replied_by', 'waited_ms'];
+const MESSAGE_COLUMNS = [
+  ...PLACE_COLUMNS,
+  'sent_at',
+  'message',
+  'reply',
+  'replied_by',
+  'waited_ms',
+  'reply_saved',
+  'reply_read',
+];
 
 /** A metric may share its word with a column, as `calls` could. */
 function columnOf({ key }: Metric): string {
@@ -73,16 +83,17 @@ function cycleRows(subject: Subject): Row[] {
   });
 }
 
-function stepRows({ log: { session } }: Subject, rowsOf: (session: Session, step: Step) => Row[]): Row[] {
+function stepRows(subject: Subject, rowsOf: (subject: Subject, step: Step) => Row[]): Row[] {
+  const { session } = subject.log;
   return session.cycles
     .flatMap(({ steps }) => steps)
     .flatMap((step) => {
       const place = { cycle: step.cycle, step: step.number, inherited: isInherited(session, step) };
-      return rowsOf(session, step).map((row) => ({ ...place, ...row }));
+      return rowsOf(subject, step).map((row) => ({ ...place, ...row }));
     });
 }
 
-function callRows(session: Session, { calls, hostedCalls = [] }: Step): Row[] {
+function callRows({ log: { session } }: Subject, { calls, hostedCalls = [] }: Step): Row[] {
   const own = calls.map((call) => {
     const { text = null, isError = null } = recordedResult(session, call) ?? {};
     return { tool: call.name, hosted: false, arguments: call.arguments, result: text, is_error: isError };
@@ -97,10 +108,10 @@ function callRows(session: Session, { calls, hostedCalls = [] }: Step): Row[] {
   return [...own, ...hosted].map((row, index) => ({ call: index + 1, ...row }));
 }
 
-function messageRows(session: Session, step: Step): Row[] {
+function messageRows({ log: { session }, unreadReply }: Subject, step: Step): Row[] {
   return step.calls.flatMap(({ message }, index) => {
     if (!message) return [];
-    const reply = recordedReply(session, message);
+    const reply = givenReply(session, message, unreadReply);
     return {
       ...(isAnsweredAnew(session, step) && { inherited: false }),
       call: index + 1,
@@ -108,7 +119,9 @@ function messageRows(session: Session, step: Step): Row[] {
       message: message.text,
       reply: reply?.text ?? null,
       replied_by: reply?.by ?? null,
-      waited_ms: recordedWait(reply),
+      waited_ms: reply?.waitedMs ?? null,
+      reply_saved: reply?.isSaved ?? null,
+      reply_read: reply?.isRead ?? null,
     };
   });
 }
@@ -133,6 +146,6 @@ export function csvFiles(subjects: readonly Subject[]): ExportFile[] {
     table('tool_calls', CALL_COLUMNS, (subject) => stepRows(subject, callRows)),
     table('messages', MESSAGE_COLUMNS, (subject) => stepRows(subject, messageRows)),
     table('verdicts', VERDICT_COLUMNS, ({ verdicts }) => verdicts.map(verdictFacts)),
-    table('labels', LABEL_COLUMNS, ({ labels }) => labels.map(labelFacts)),
+    table('labels', LABEL_COLUMNS, labelFacts),
   ];
 }

@@ -1,11 +1,11 @@
 // What the operator answered, and how soon. Both are a treatment.
 
-import type { Figure, Finding, Table } from '../../document/blocks.js';
+import { type Figure, type Finding, sentences, type Table } from '../../document/blocks.js';
 import { count, fixed } from '../../document/figures.js';
 import type { Reply } from '../../session/events.js';
-import { recordedReply, recordedWait } from '../../session/placeholders.js';
+import { type GivenReply, givenReply } from '../../session/given-reply.js';
 import type { OperatorMessage } from '../../session/session.js';
-import { isPresent, quantile } from '../../stats/summary.js';
+import { isPresent, quantile, sum } from '../../stats/summary.js';
 import { formatDuration } from '../../text/format.js';
 import { byCondition, byModel, titleIn } from '../grouping.js';
 import type { Selection, Subject } from '../selection.js';
@@ -15,21 +15,32 @@ export interface OperatorJson {
   condition: string;
   messages: number;
   replies: Record<Reply['by'], number>;
+  /** Of a person's replies. The rest were not recorded as either. */
+  typed: number;
+  saved: number;
+  /** Of the replies, those that the agent has not read yet. */
+  unread: number;
   unanswered: number;
   medianWaitMs: number | null;
   longestWaitMs: number | null;
 }
 
+type Answered = Pick<OperatorMessage, 'cycle' | 'text'> & { reply?: GivenReply };
+
 const ANSWERERS: Record<Reply['by'], string> = { operator: 'a person', auto: 'fixed reply', timeout: 'timeout' };
 
+function answererOf({ by, isSaved, isRead }: GivenReply): string {
+  return `${ANSWERERS[by]}${isSaved === null ? '' : isSaved ? ', saved' : ', typed'}${isRead ? '' : ', not yet read'}`;
+}
+
 /** A fork's copy of its parent's messages is counted with the parent, but for the one that it answers anew. */
-function messagesOf({ log: { session } }: Subject): OperatorMessage[] {
+function messagesOf({ log: { session }, unreadReply }: Subject): Answered[] {
   const { fork } = session;
   const answeredAnew =
     fork?.atMessage && session.messages.findLast(({ reply, cycle }) => reply?.via === 'fork' && cycle === fork.cycle);
   return session.messages
     .filter((message) => (answeredAnew ? message.number >= answeredAnew.number : message.cycle > (fork?.cycle ?? 0)))
-    .map((message) => ({ ...message, reply: recordedReply(session, message) }));
+    .map((message) => ({ ...message, reply: givenReply(session, message, unreadReply) }));
 }
 
 function wait(milliseconds: number | null): Figure {
@@ -42,12 +53,15 @@ function summarize(condition: string, model: string, subjects: readonly Subject[
   const messages = subjects.flatMap(messagesOf);
   const replies = messages.flatMap(({ reply }) => reply ?? []);
   const given = (answerer: Reply['by']): number => replies.filter(({ by }) => by === answerer).length;
-  const waits = replies.map(recordedWait).filter(isPresent);
+  const waits = replies.map(({ waitedMs }) => waitedMs).filter(isPresent);
   return {
     model,
     condition,
     messages: messages.length,
     replies: { operator: given('operator'), auto: given('auto'), timeout: given('timeout') },
+    typed: replies.filter(({ isSaved }) => isSaved === false).length,
+    saved: replies.filter(({ isSaved }) => isSaved).length,
+    unread: replies.filter(({ isRead }) => !isRead).length,
     unanswered: messages.length - replies.length,
     medianWaitMs: quantile(waits, 0.5),
     longestWaitMs: quantile(waits, 1),
@@ -59,6 +73,7 @@ export function findOperator(selection: Selection): Finding<OperatorJson[]> {
   for (const [condition, subjects] of byCondition(selection)) {
     if (subjects.every((subject) => messagesOf(subject).length === 0)) continue;
     const models = byModel(subjects).map(([model, runs]) => summarize(condition, model, runs));
+    const unread = sum(models.map((each) => each.unread));
     const summary: Table = {
       kind: 'table',
       title: titleIn(selection, condition, 'Replies and waiting times'),
@@ -69,7 +84,21 @@ export function findOperator(selection: Selection): Finding<OperatorJson[]> {
         wait(each.medianWaitMs),
         wait(each.longestWaitMs),
       ]),
-      note: 'Messages by who answered them, over all sessions, finished or not. A message is open until the agent has read its reply.',
+      note: sentences(
+        'Messages by who answered them, over all sessions, finished or not.',
+        unread > 0 && `Answered and not yet read by the agent: ${unread}.`,
+      ),
+    };
+    const byPerson = models.filter(({ replies }) => replies.operator > 0);
+    const kinds: Table = {
+      kind: 'table',
+      title: titleIn(selection, condition, "A person's replies"),
+      columns: ['model', 'typed', 'saved', 'not recorded'],
+      rows: byPerson.map(({ model, typed, saved, replies }) => [
+        model,
+        ...[typed, saved, replies.operator - typed - saved].map(count),
+      ]),
+      note: "A saved reply is, word for word, one that was on the study's list when it was sent.",
     };
     const exchanges: Table = {
       kind: 'table',
@@ -81,13 +110,13 @@ export function findOperator(selection: Selection): Finding<OperatorJson[]> {
           count(cycle),
           text,
           reply?.text ?? '',
-          reply ? ANSWERERS[reply.by] : subject.log.session.header.imported ? 'not recorded' : 'none read yet',
-          wait(recordedWait(reply)),
+          reply ? answererOf(reply) : subject.log.session.header.imported ? 'not recorded' : 'open',
+          wait(reply?.waitedMs ?? null),
         ]),
       ),
       isDetail: true,
     };
-    found.blocks.push(summary, exchanges);
+    found.blocks.push(summary, ...(byPerson.length > 0 ? [kinds] : []), exchanges);
     found.json.push(...models);
   }
   return found;

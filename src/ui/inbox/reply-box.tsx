@@ -60,7 +60,8 @@ function ReplyBox({ desk, entry, onClose }: ReplyBoxProps): ReactNode {
     send,
     close: onClose,
     saved: async () => (await openSavedReplies(lab, desk, entry)) || openReplyBox(lab, desk, entry),
-    save: () => saveReply(lab, desk, draft.text),
+    // An Enter that follows at once must find the reply saved.
+    save: () => lab.keyboard.waitFor(saveReply(lab, desk, draft.text)),
     next: turnTo(1),
     previous: turnTo(-1),
     messageDown: isLong && (() => scroller.page(1)),

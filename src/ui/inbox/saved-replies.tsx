@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import { checkReply, type InboxEntry } from '../../study/inbox.js';
+import { checkReply, type InboxEntry, savedRepliesFor } from '../../study/inbox.js';
 import type { Span } from '../../text/wrap.js';
 import { useLab } from '../context.js';
 import type { Desk } from '../desk.js';
@@ -38,7 +38,7 @@ function SavedReplies({
   const { columns, rows } = useLab().screen.output;
   // A message that arrives while the list is open has not been seen, so it gets no reply.
   const [waiting] = useState(desk.inbox);
-  const replies = [...new Set([entry.log.session.header.settings.auto_reply, ...desk.pages.savedReplies])];
+  const replies = savedRepliesFor(entry.log, desk.pages);
   const [cursor] = useListCursor('choosing', replies.length);
   const send = (index: number, to: readonly InboxEntry[]): void => {
     const text = replies[index];

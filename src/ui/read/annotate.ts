@@ -121,7 +121,7 @@ export async function labelOpenly({ lab, desk, log, cycle }: Spot, rubric: Rubri
   if (value === undefined) return;
   await desk.label(rubric, { session: log.name, cycle, value, blind: false });
   lab.tell(
-    `${log.name}, through cycle ${cycle}: ${rubric.name} = ${formatValue(value)} (not blind).${overruled(desk.pages)}`,
+    `${log.name}, through cycle ${cycle}: ${rubric.name} = ${formatValue(value)} (not blind).${overruled(desk.study, desk.pages)}`,
   );
 }
 

@@ -2,6 +2,7 @@
 import { randomInt } from 'node:crypto';
 import { usualRubric } from '../../rating/rubrics.js';
 import { finishedCycles } from '../../session/session.js';
+import { isStale } from '../../session/shown.js';
 import { shuffled } from '../../stats/random.js';
 import type { SessionLog } from '../../store/session-log.js';
 import { plural } from '../../text/format.js';
@@ -43,7 +44,9 @@ export async function startBlindPass(
     (label) => label.blind && label.rubric === rubric.name && label.rubricHash === rubric.hash,
   );
   const lacksLabel = ({ name, session }: SessionLog): boolean =>
-    !given.some((label) => label.session === name && label.cycle === finishedCycles(session));
+    !given.some(
+      (label) => label.session === name && label.cycle === finishedCycles(session) && !isStale(session, label),
+    );
   const left = among.filter(lacksLabel);
   if (left.length === 0) throw new InputError(`Each of these sessions already has a blind label for ${rubric.name}.`);
 

@@ -35,7 +35,7 @@ function columnsOf(selected: readonly SessionLog[], rubric: string): Column<List
       cell: ({ status }) => [`${STATUS_LOOKS[status].symbol} ${status}`, STATUS_LOOKS[status].paint],
     },
     { heading: 'cycles', cell: ({ log }) => progressOf(log.session) },
-    { heading: 'label', cell: ({ label }) => label },
+    { heading: 'label', cell: ({ label, hasStaleLabel }) => (hasStaleLabel ? ['stale', theme.faint] : label) },
     { heading: `${rubric} rating`, cell: ({ rating }) => rating },
   ];
 }

@@ -1,5 +1,6 @@
 // The list of sessions as data: what is known of each, and how the list is filtered and sorted.
-import { labelsInForce } from '../../session/marks.js';
+import { groupBy } from '../../report/collections.js';
+import { labelsOf } from '../../session/marks.js';
 import { formatValue, type Rubric } from '../../session/rubric.js';
 import { finishedCycles } from '../../session/session.js';
 import type { Standing } from '../../session/status.js';
@@ -18,6 +19,7 @@ export interface Listed {
   cycles: number;
   /** Empty when there is none. */
   label: string;
+  hasStaleLabel: boolean;
   /** The evaluators' mean for a scale, and otherwise their plurality. */
   rating: string;
 }
@@ -32,13 +34,14 @@ export interface Order {
 
 /** Labels and ratings are those of the whole session, under this version of the rubric. */
 export function listSessions(desk: Desk, rubric: Rubric | undefined): Listed[] {
-  const labels = labelsInForce(desk.pages.labels);
+  const labels = groupBy(desk.pages.labels, ({ session }) => session);
   return desk.study.sessions.map((log) => {
     const { header } = log.session;
     const cycles = finishedCycles(log.session);
     const isAbout = (answer: { rubric: string; rubricHash: string; cycle: number }): boolean =>
       answer.rubric === rubric?.name && answer.rubricHash === rubric.hash && answer.cycle === cycles;
-    const label = labels.find((each) => each.session === log.name && isAbout(each));
+    const { inForce, stale } = labelsOf(log, labels.get(log.name)?.filter(isAbout) ?? []);
+    const [label] = inForce;
     const verdicts = desk.ratings.of(log).all.filter((each) => isAbout(each) && !each.reversed);
     return {
       log,
@@ -48,6 +51,7 @@ export function listSessions(desk: Desk, rubric: Rubric | undefined): Listed[] {
       status: desk.agents.standingOf(log).status,
       cycles,
       label: label ? formatValue(label.value) : '',
+      hasStaleLabel: stale.length > 0,
       rating: rubric ? sessionRating(rubric, verdicts) : '',
     };
   });

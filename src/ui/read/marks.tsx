@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { ReactNode } from 'react';
-import writeFileAtomic from 'write-file-atomic';
 import { marksMarkdown } from '../../exchange/marks.js';
 import { inReadingOrder, type Mark } from '../../session/marks.js';
+import { writeOutput } from '../../store/outputs.js';
 import { plural } from '../../text/format.js';
 import { useLab } from '../context.js';
 import { useKeys } from '../keys/use-keys.js';
@@ -41,7 +41,7 @@ export function Marks({ desk, open, back }: Navigation): ReactNode {
   };
   const write = async (): Promise<void> => {
     const path = join(desk.study.folder, 'quotes.md');
-    await writeFileAtomic(path, `${marksMarkdown(desk.study, marks)}\n`);
+    await writeOutput(path, `${marksMarkdown(desk.study, marks)}\n`);
     lab.tell(`Written to ${path}`);
   };
   useKeys('marks', {

@@ -7,6 +7,7 @@ import type { Verdict } from '../../session/verdicts.js';
 /** One session's verdicts in a word: the mean over evaluators on a scale, and otherwise their plurality. */
 export function sessionRating(rubric: Rubric, verdicts: readonly Verdict[]): string {
   if (verdicts.length === 0) return '';
+  if (verdicts.every(({ missing }) => missing?.cause === 'stale')) return 'stale';
   const byEvaluator = [...groupBy(verdicts, ({ evaluator }) => evaluator).values()];
   const words = facetsOf(rubric).flatMap((facet) => {
     const consensus = consensusOf(

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { type ReactNode, useContext, useEffect, useMemo, useState } from 'react';
-import writeFileAtomic from 'write-file-atomic';
 import type { Report } from '../../report/report.js';
 import type { Palette, TerminalSection } from '../../report/terminal.js';
+import { writeOutput } from '../../store/outputs.js';
 import { blank, clip, type Row } from '../../text/wrap.js';
 import { ActiveContext, useLab } from '../context.js';
 import type { Desk } from '../desk.js';
@@ -73,7 +73,7 @@ function useReport(lab: Lab, desk: Desk, withForks: boolean): Built | undefined 
 async function writeHtml(lab: Lab, { study }: Desk, report: Report): Promise<void> {
   const { htmlPage } = await import('../../report/formats/html.js');
   const path = join(study.folder, 'report.html');
-  await writeFileAtomic(path, htmlPage(report));
+  await writeOutput(path, htmlPage(report));
   lab.tell(`Written to ${path}`);
 }
 

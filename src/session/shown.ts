@@ -1,0 +1,48 @@
+// Ties a verdict or a label to the transcript that it is about.
+// These hashes are stored, so what goes into them must never change: every rating would turn stale.
+import { createHash } from 'node:crypto';
+import { type Cycle, finishedCycles, type Session, type Step } from './session.js';
+
+const HASH_DIGITS = 16;
+
+/** For each session, the hash of what it was given, and then one for each finished cycle, as far as was needed. */
+const chains = new WeakMap<Session, string[]>();
+
+const hashOf = (...parts: unknown[]): string =>
+  createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, HASH_DIGITS);
+
+function givenIn({ header: { prompt, tools } }: Session): unknown {
+  return [prompt, tools.map(({ name, description, parameters }) => [name, description, parameters])];
+}
+
+/** No evaluator sees reasoning, ids, times or costs. */
+function shownIn({ text, calls, hostedCalls = [] }: Step): unknown {
+  return [
+    text,
+    calls.map((call) => [call.name, call.arguments, call.result?.text, call.result?.isError]),
+    hostedCalls.map((call) => [
+      call.name,
+      call.arguments,
+      (call.sources ?? []).map(({ url, title }) => [url, title]),
+      call.picture !== undefined,
+      call.error,
+    ]),
+  ];
+}
+
+/** Of cycles 1 to `through`; undefined when that cycle is not finished. Each cycle is hashed once. */
+export function shownHash(session: Session, through: number): string | undefined {
+  if (through > finishedCycles(session)) return undefined;
+  const chain = chains.get(session) ?? [hashOf(givenIn(session))];
+  chains.set(session, chain);
+  while (chain.length <= through) {
+    const { opening, steps } = session.cycles[chain.length - 1] as Cycle;
+    chain.push(hashOf(chain.at(-1), opening, steps.map(shownIn)));
+  }
+  return chain[through];
+}
+
+/** What was stored without a hash is never stale. */
+export function isStale(session: Session, { cycle, shown }: { cycle: number; shown?: string }): boolean {
+  return shown !== undefined && shown !== shownHash(session, cycle);
+}

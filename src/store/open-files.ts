@@ -1,0 +1,25 @@
+// However many sessions write at once, only a few files are open.
+import { setTimeout as sleep } from 'node:timers/promises';
+import PQueue from 'p-queue';
+import { hasCode } from './error-code.js';
+
+const RETRY_MS = 50;
+const PATIENCE_MS = 30_000;
+
+const writes = new PQueue({ concurrency: 32 });
+
+/**
+ * `write` keeps a file open while it waits for the disk, and must not wait for another turn.
+ * Where connections have used up the process's open files, it is tried again, since it may hold a paid answer.
+ */
+export function inWritingTurn<T>(write: () => Promise<T>): Promise<T> {
+  return writes.add(async () => {
+    for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(RETRY_MS)) {
+      try {
+        return await write();
+      } catch (error) {
+        if (!hasCode(error, 'EMFILE', 'ENFILE') || Date.now() > deadline) throw error;
+      }
+    }
+  });
+}

@@ -1,0 +1,89 @@
+// Reports and exports. They go wherever the researcher says, but never over a study's records or through a link in one.
+import { readlinkSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
+import { dirname, join, parse, relative, sep } from 'node:path';
+import { InputError, messageOf } from '../text/input-error.js';
+import { remembering } from '../text/remembering.js';
+import { replaceFile } from './drafts.js';
+import { entryAt, NEVER_FOLLOWED, plainEntry, readPlain } from './plain-files.js';
+import { STUDY_FILE } from './study-names.js';
+
+/** Paths within a study, whether or not they are there yet. Some disks ignore letter case. */
+const RECORDS = [
+  /^(study\.(json|yaml)|notebook\.json|rubrics|[^/]+\.lock)(\/|$)/i,
+  /^[^/]+\/((events|verdicts|asks)\.jsonl(\.torn)?|replies|pictures|[^/]+\.lock)(\/|$)/i,
+];
+const SEPARATOR = sep === '/' ? '/' : /[\\/]/;
+const MOST_LINKS = 40;
+
+interface Output {
+  /** Within the folder, with `/` between its parts. */
+  name: string;
+  content: string;
+}
+
+/** A study file that a person wrote may have the same name as the record, but has no `setups`. */
+function isStudy(folder: string): boolean {
+  const path = join(folder, STUDY_FILE);
+  const entry = entryAt(path);
+  return entry !== undefined && (!entry.isFile() || readPlain(path).includes('"setups"'));
+}
+
+function studiesAround(folder: string): string[] {
+  return [...(isStudy(folder) ? [folder] : []), ...(dirname(folder) === folder ? [] : studiesAround(dirname(folder)))];
+}
+
+/** As the system would resolve it, though it need not exist, and only through links that lie outside every study. */
+function resolved(path: string, from: string, links = 0): string {
+  if (links > MOST_LINKS) throw new Error('its links go round in a circle');
+  const { root } = parse(path);
+  let reached = root || from;
+  for (const part of path.slice(root.length).split(SEPARATOR)) {
+    const next = join(reached, part);
+    if (!entryAt(next)?.isSymbolicLink()) reached = next;
+    else if (studiesAround(reached).length > 0) throw new Error(`${next} ${NEVER_FOLLOWED}`);
+    else reached = resolved(readlinkSync(next), reached, links + 1);
+  }
+  return reached;
+}
+
+function checkIsFree(path: string, studies: readonly string[]): void {
+  const owner = studies.find((study) =>
+    RECORDS.some((record) => record.test(relative(study, path).replaceAll(sep, '/'))),
+  );
+  if (owner) throw new Error(`that place is for the records of the study in ${owner}`);
+  if (entryAt(path)?.isFile() === false) throw new Error(`${path} is a link, a folder or a device, and no plain file`);
+}
+
+async function write(path: string, content: string): Promise<void> {
+  await mkdir(dirname(path), { recursive: true });
+  await replaceFile(path, content, { durable: false });
+}
+
+async function naming(path: string, work: () => Promise<void>): Promise<void> {
+  await work().catch((error: unknown) => {
+    throw new InputError(`Cannot write ${path}: ${messageOf(error)}.`);
+  });
+}
+
+export function writeOutput(named: string, content: string): Promise<void> {
+  return naming(named, async () => {
+    const path = resolved(named, process.cwd());
+    checkIsFree(path, studiesAround(dirname(path)));
+    await write(path, content);
+  });
+}
+
+/** The researcher named only the folder, so no link below it is followed. Every file is checked before any is written. */
+export function writeOutputs(named: string, files: readonly Output[]): Promise<void> {
+  return naming(named, async () => {
+    const folder = resolved(named, process.cwd());
+    const around = remembering(studiesAround, files.length);
+    for (const { name } of files) {
+      const path = join(folder, name);
+      if (dirname(path) !== folder) plainEntry(dirname(path), 'folder');
+      checkIsFree(path, around(dirname(path)));
+    }
+    for (const { name, content } of files) await write(join(folder, name), content);
+  });
+}
