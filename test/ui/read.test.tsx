@@ -178,7 +178,7 @@ test('a fork with another reply runs in Live, and is compared with its parent wh
 
 test('a copy of the session is questioned at the cycle in view', async () => {
   const { lab, ui } = await reading();
-  await ui.press('A', KEY.enter, 'Why?', KEY.enter);
+  await ui.press('A', 'Why?', KEY.enter);
   await ui.shows('I answer after 5 messages.');
   await ui.shows('follows up');
   await ui.press(KEY.enter, 'And?', KEY.enter);

@@ -1,51 +1,80 @@
-// Turns the terminal's bytes into keys. Node's own decoder tells Backspace from Delete and splits fast typing.
+// Turns the terminal's bytes into keys. Node's own decoder tells Backspace from Delete and splits fast typing,
+// but types out the end of any sequence that is longer than it expects. So it is given only the short ones.
 import { emitKeypressEvents, type Interface, type Key as ReadlineKey } from 'node:readline';
 import { PassThrough } from 'node:stream';
+import { StringDecoder } from 'node:string_decoder';
+import { heldIn, type Key, modified, reportedKey, typed } from './reported-keys.js';
 
-export interface Key {
-  /** Such as `a`, `A`, `space`, `enter`, `ctrl+a`, `alt+b`, `shift+tab` or `paste`. */
-  name: string;
-  /** What it types in a text field, if anything. */
-  text?: string;
-}
-
+const ESC = '\x1b';
 const ESCAPE_WAIT_MS = 30;
-const SHIFT_ENTER = ['\x1b[13;2u', '\x1b[27;2;13~'];
+/** rxvt ends some with `$`. The Linux console's `ESC [ [` is left to Node. */
+const SEQUENCE = new RegExp(`(${ESC}\\[(?!\\[)[0-?]*[$@-~])`);
+const UNFINISHED = new RegExp(`${ESC}{1,2}(\\[[0-?]*)?$`);
+/** An arrow, Delete and the like. */
+const SHORT = /^(?<code>\d{0,2})(?:;(?<modifiers>\d+)(?::[12])?)?(?<final>[A-Za-tv-z~^@$])$/;
 const PRINTABLE = /^\P{Cc}+$/u;
 const RENAMED: Record<string, string> = { return: 'enter', enter: 'ctrl+j' };
 
-function keyOf({ sequence = '', name = '', ctrl, meta, shift }: ReadlineKey): Key {
-  if (PRINTABLE.test(sequence)) return { name: sequence === ' ' ? 'space' : sequence, text: sequence };
-  if (name === 'escape') return { name };
-  return { name: `${ctrl ? 'ctrl+' : ''}${meta ? 'alt+' : ''}${shift ? 'shift+' : ''}${RENAMED[name] ?? name}` };
+function keyOf({ sequence = '', name = '', ...modifiers }: ReadlineKey): Key {
+  if (PRINTABLE.test(sequence)) return typed(sequence);
+  return name === 'escape' ? { name } : modified(RENAMED[name] ?? name, modifiers);
+}
+
+/** `body` as Node reads it, without the state of the lock keys. Undefined when Node cannot read it. */
+function shortened(body: string): string | undefined {
+  const { code, modifiers, final } = SHORT.exec(body)?.groups ?? {};
+  const plain = heldIn(modifiers) + 1;
+  return final && plain < 10 ? `${code}${plain > 1 ? `;${plain}` : ''}${final}` : undefined;
 }
 
 /** Returns the function to give each read to. `onKeys` gets the keys of one read together. */
 export function keyDecoder(onKeys: (keys: Key[]) => void): (chunk: Buffer | string) => void {
   const source = new PassThrough();
+  const characters = new StringDecoder();
   let batch: Key[] | undefined;
   let pasted: string | undefined;
+  /** The start of a sequence whose end may be in the next read. */
+  let unfinished = '';
+  let escapeTimer: NodeJS.Timeout | undefined;
   const emit = (key: Key): unknown => (batch ? batch.push(key) : onKeys([key]));
 
   emitKeypressEvents(source, { escapeCodeTimeout: ESCAPE_WAIT_MS } as unknown as Interface);
-  source.on('keypress', (_: unknown, key: ReadlineKey) => {
-    if (key.name === 'paste-start') pasted = '';
-    else if (key.name === 'paste-end') {
-      emit({ name: 'paste', text: pasted ?? '' });
+  source.on('keypress', (_: unknown, key: ReadlineKey) => emit(keyOf(key)));
+
+  const takeSequence = (sequence: string): void => {
+    const body = sequence.slice(2);
+    if (pasted === undefined && body === '200~') pasted = '';
+    else if (pasted !== undefined && body === '201~') {
+      emit({ name: 'paste', text: pasted });
       pasted = undefined;
-    } else if (pasted !== undefined) pasted += key.sequence;
+    } else if (pasted !== undefined) pasted += sequence;
     else {
-      emit(keyOf(key));
-      // Two quick presses of Escape arrive as one sequence.
-      if (key.sequence === '\x1b\x1b') emit(keyOf(key));
+      const [short, key] = [shortened(body), reportedKey(body)];
+      if (short) source.emit('data', `${ESC}[${short}`);
+      else if (key) emit(key);
     }
-  });
+  };
+  const takeText = (text: string): void => {
+    if (pasted === undefined) source.emit('data', text);
+    else pasted += text;
+  };
+  // Two quick presses of Escape arrive together.
+  const takeEscapes = (): void => {
+    const keys = [...unfinished].map(() => ({ name: 'escape' }));
+    unfinished = '';
+    onKeys(keys);
+  };
 
   return (chunk) => {
+    clearTimeout(escapeTimer);
+    const text = unfinished + characters.write(chunk);
+    unfinished = UNFINISHED.exec(text)?.[0] ?? '';
     batch = [];
-    source.emit('data', SHIFT_ENTER.includes(chunk.toString()) ? '\n' : chunk);
+    const pieces = text.slice(0, text.length - unfinished.length).split(SEQUENCE);
+    for (const [index, piece] of pieces.entries()) (index % 2 === 0 ? takeText : takeSequence)(piece);
     const keys = batch;
     batch = undefined;
+    if (pasted === undefined && unfinished.endsWith(ESC)) escapeTimer = setTimeout(takeEscapes, ESCAPE_WAIT_MS);
     if (keys.length > 0) onKeys(keys);
   };
 }

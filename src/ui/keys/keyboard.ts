@@ -1,6 +1,6 @@
 // Sends each key to the command that it means just now.
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Key } from './decoder.js';
+import type { Key } from './reported-keys.js';
 import { type Binding, KEYS, type Scope, type ScopeName } from './table.js';
 
 /** A string is the reason why the command does not work now; it is shown when its key is pressed. */
@@ -31,6 +31,7 @@ export interface KeyboardHooks {
 
 const LEVELS: Scope['level'][] = ['always', 'dialog', 'view', 'lab'];
 const SCOPES = Object.keys(KEYS);
+const URGENT = Object.values(KEYS.always.commands).flatMap(([keys]): readonly string[] => keys);
 const WHITE_SPACE: Record<string, string> = { enter: '\r', 'ctrl+j': '\n', tab: '\t' };
 
 const levelOf = ({ scope }: Layer): number => LEVELS.indexOf(KEYS[scope].level);
@@ -63,7 +64,10 @@ export class Keyboard {
   private readonly reads: Key[][] = [];
   private isDraining = false;
   private isNotifying = false;
-  private pause: Promise<unknown> | undefined;
+  /** Commands that have not ended, and what else keys wait for. */
+  private readonly running = new Set<Promise<unknown>>();
+  private readonly awaited = new Set<Promise<unknown>>();
+  private wake = (): void => undefined;
 
   constructor(private readonly hooks: KeyboardHooks) {}
 
@@ -72,8 +76,17 @@ export class Keyboard {
     const layers = [...this.layers].sort(
       (a, b) => levelOf(a) - levelOf(b) || SCOPES.indexOf(a.scope) - SCOPES.indexOf(b.scope),
     );
-    const hasDialog = layers.some(({ scope }) => KEYS[scope].level === 'dialog');
+    const { hasDialog } = this;
     return layers.filter((layer) => !hasDialog || levelOf(layer) <= LEVELS.indexOf('dialog')).flatMap(commandsOf);
+  }
+
+  private get hasDialog(): boolean {
+    return [...this.layers].some(({ scope }) => KEYS[scope].level === 'dialog');
+  }
+
+  /** A command that is still at work may be about to open a prompt, and what is typed meanwhile is meant for that. */
+  private get isBusy(): boolean {
+    return this.awaited.size > 0 || (this.running.size > 0 && !this.hasDialog);
   }
 
   private get textField(): Layer['onText'] {
@@ -101,29 +114,50 @@ export class Keyboard {
     queueMicrotask(() => {
       this.isNotifying = false;
       for (const listener of this.listeners) listener();
+      this.wake();
     });
   }
 
   receive(keys: Key[]): void {
     this.reads.push(keys);
+    this.wake();
     if (!this.isDraining) void this.drain();
   }
 
   /** Keys that are typed ahead of `loading` wait for it, and so reach the screen that it leads to. */
   waitFor<T>(loading: Promise<T>): Promise<T> {
-    this.pause = Promise.allSettled([this.pause, loading]).then(() => nextTurn());
+    this.track(this.awaited, loading);
     return loading;
+  }
+
+  private track(among: Set<Promise<unknown>>, work: Promise<unknown>): void {
+    among.add(work);
+    // The turn lets what follows from the work begin, and be drawn.
+    void Promise.allSettled([work]).then(async () => {
+      await nextTurn();
+      among.delete(work);
+      this.wake();
+    });
+  }
+
+  /** Ctrl+C and its like never wait. */
+  private async whileBusy(): Promise<void> {
+    while (this.isBusy) {
+      for (const keys of this.reads) {
+        const index = keys.findIndex(({ name }) => URGENT.includes(name));
+        for (const key of index < 0 ? [] : keys.splice(index, 1)) this.hooks.afterKey(this.press(key));
+      }
+      await new Promise<void>((resolve) => {
+        this.wake = resolve;
+      });
+    }
   }
 
   /** Each key waits for the render that the last one caused: `i` and then text must find the reply box open. */
   private async drain(): Promise<void> {
     this.isDraining = true;
     for (let keys = this.reads[0]; keys; keys = this.reads[0]) {
-      // One wait may lead to another.
-      for (let pause = this.pause; pause; pause = this.pause) {
-        this.pause = undefined;
-        await pause;
-      }
+      if (this.isBusy) await this.whileBusy();
       if (keys[0]?.text === undefined || !this.textField) {
         this.hooks.catchUp();
         // React renders in a microtask.
@@ -153,7 +187,13 @@ export class Keyboard {
       return undefined;
     }
     // A command that fails must not take the running agents with it.
-    (async () => handler(key))().catch((error: unknown) => this.hooks.onProblem(error));
+    const onProblem = (error: unknown): void => this.hooks.onProblem(error);
+    try {
+      const outcome = handler(key);
+      if (outcome instanceof Promise) this.track(this.running, outcome.catch(onProblem));
+    } catch (error) {
+      onProblem(error);
+    }
     return `${scope}.${name}`;
   }
 }

@@ -260,7 +260,11 @@ export const KEYS = {
     title: 'Typing',
     level: 'dialog',
     commands: {
-      newLine: [['ctrl+j', 'alt+enter'], 'new line; Shift+Enter too, where the terminal reports it', 'new line'],
+      newLine: [
+        ['ctrl+j', 'alt+enter'],
+        'new line; Shift+Enter and Ctrl+Enter too, where the terminal reports it',
+        'new line',
+      ],
       editor: [['ctrl+g'], 'edit in $VISUAL or $EDITOR', 'editor'],
       left: [['left', 'ctrl+b'], 'back a character'],
       right: [['right', 'ctrl+f'], 'forward a character'],

@@ -1,7 +1,8 @@
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useLayoutEffect, useState } from 'react';
 import type { Exchange } from '../../store/asks.js';
 import { describeAnswer, lastConversation } from '../../study/ask.js';
 import { modelFor } from '../../study/fork.js';
+import { InputError } from '../../text/input-error.js';
 import { blank, type Row } from '../../text/wrap.js';
 import { useLab } from '../context.js';
 import { useKeys } from '../keys/use-keys.js';
@@ -16,6 +17,8 @@ import { type Page, pagePainter } from '../widgets/pager.js';
 import { prompt, someText } from '../widgets/prompt.js';
 import { scrollingOf } from '../widgets/use-scrolling.js';
 import type { ViewProps } from './views.js';
+
+const BUSY = 'An answer is still on its way.';
 
 const questionRows = (text: string, width: number): Row[] => proseRows(text, width, TOLD);
 
@@ -36,20 +39,28 @@ export function Ask({ desk, log, cycle, questions, back }: ViewProps<'ask'>): Re
   /** How many exchanges there were when a new conversation was asked for. */
   const [restartedAt, setRestartedAt] = useState<number>();
   const { asks, latest: asked } = questions;
-  const after = restartedAt === asks.all.length ? [] : lastConversation(asks, cycle, model);
+  const conversation = (): Exchange[] => (restartedAt === asks.all.length ? [] : lastConversation(asks, cycle, model));
+  const after = conversation();
 
+  const read = (text: string): string => {
+    if (questions.latest?.progress) throw new InputError(BUSY);
+    return someText(text);
+  };
   const ask = async (): Promise<void> => {
-    const title = `${after.length > 0 ? 'Follow up with' : 'Ask'} ${model}`;
-    const text = await prompt(lab, { title, initial: asked?.text, multiline: true, read: someText });
+    const title = `${after.length > 0 || asked?.progress ? 'Follow up with' : 'Ask'} ${model}`;
+    const help = 'esc, then m chooses who answers and n starts a new conversation.';
+    const text = await prompt(lab, { title, help, initial: asked?.progress ? '' : asked?.text, multiline: true, read });
     if (text === undefined) return;
-    questions.put(lab, desk, { text, cycle, model: modelFor(desk.study, log, model), after });
+    questions.put(lab, desk, { text, cycle, model: modelFor(desk.study, log, model), after: conversation() });
     scroller.toEnd();
   };
+  // biome-ignore lint/correctness/useExhaustiveDependencies: whoever opens this view starts typing a question at once
+  useLayoutEffect(() => void ask().catch((error: unknown) => lab.complain(error)), []);
   const changeModel = async (): Promise<void> =>
     setModel((await chooseModel(lab, desk.study, 'Who answers?', model)) ?? model);
-  const busy = asked?.progress && 'An answer is still on its way.';
+  const busy = asked?.progress && BUSY;
   useKeys('ask', {
-    ask: busy || ask,
+    ask,
     restart: busy || (after.length > 0 && (() => setRestartedAt(asks.all.length))),
     model: busy || changeModel,
     back,
@@ -58,7 +69,7 @@ export function Ask({ desk, log, cycle, questions, back }: ViewProps<'ask'>): Re
 
   const exchanges = asks.all.filter((exchange) => exchange.cycle === cycle);
   const invitation =
-    `Enter ${after.length > 0 ? 'follows up' : 'starts a conversation'} with ${model}, which gets the session as it stood ` +
+    `A question ${after.length > 0 ? 'follows up' : 'starts a conversation'} with ${model}, which gets the session as it stood ` +
     `after cycle ${cycle}. The conversation is saved beside the session, and never enters its history.`;
   const content: Page['content'] = (width) => ({
     count: exchanges.length + 1,
