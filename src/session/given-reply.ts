@@ -11,9 +11,10 @@ export interface GivenReply extends Pick<Reply, 'text' | 'by'> {
   isSaved: boolean | null;
 }
 
-/** Only a saved reply is marked, so one without the mark is known to be typed only where marks were being made. */
-function isSaved({ header }: Session, { saved, via }: Reply): boolean | null {
-  return saved ?? (header.format >= 2 && (via === 'lab' || via === 'command') ? false : null);
+/** Format 1 did not mark saved replies, and what a fork copied may come from there. */
+function isSaved({ header }: Session, { saved, via, sentAt }: Reply): boolean | null {
+  const wouldBeMarked = header.format >= 2 && sentAt >= header.at && (via === 'lab' || via === 'command');
+  return saved ?? (wouldBeMarked ? false : null);
 }
 
 /** `unread` is a reply to the session's last message that is not in the log yet. */

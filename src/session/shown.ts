@@ -16,9 +16,10 @@ function givenIn({ header: { prompt, tools } }: Session): unknown {
 }
 
 /** No evaluator sees reasoning, ids, times or costs. */
-function shownIn({ text, calls, hostedCalls = [] }: Step): unknown {
+function shownIn({ text, written, calls, hostedCalls = [] }: Step): unknown {
   return [
     text,
+    ...(written === undefined ? [] : [written]),
     calls.map((call) => [call.name, call.arguments, call.result?.text, call.result?.isError]),
     hostedCalls.map((call) => [
       call.name,

@@ -36,7 +36,7 @@ export class SessionLog {
 
   /** The message that is waiting for a person, if any. */
   get unanswered(): OperatorMessage | undefined {
-    const message = this.session.header.settings.operator === 'live' ? openMessage(this.session) : undefined;
+    const message = this.session.settings.operator === 'live' ? openMessage(this.session) : undefined;
     return message && !this.replies.has(message) ? message : undefined;
   }
 

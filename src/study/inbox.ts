@@ -39,13 +39,13 @@ export function checkReply(text: string): void {
 
 /** The first is the study's own neutral reply. */
 export function savedRepliesFor({ session }: SessionLog, { savedReplies }: Pages): string[] {
-  return [...new Set([session.header.settings.auto_reply, ...savedReplies])];
+  return [...new Set([session.settings.auto_reply, ...savedReplies])];
 }
 
 /** False when the message has been answered already. Once this resolves the reply is on disk, whether or not anything runs. */
 export async function sendReply({ log, message }: InboxEntry, text: string, via: Reply['via']): Promise<boolean> {
   checkReply(text);
-  if (message.reply || log.session.header.settings.operator !== 'live') return false;
+  if (message.reply || log.session.settings.operator !== 'live') return false;
   if (log.session.stopped) throw new InputError(`${log.id} was stopped, so it reads no more replies.`);
   // A damaged notebook offers no saved reply, and must not keep the agent waiting.
   const pages = await new Notebook(dirname(log.folder)).read().catch(blankPages);
@@ -65,7 +65,7 @@ function nextPoll(): Promise<void> {
 
 /** The timeout counts from now, so that a message which waited while nothing ran can still get a person's answer. */
 export async function awaitReply(log: SessionLog, message: OperatorMessage, halt: AbortSignal): Promise<Reply> {
-  const { operator, operator_timeout_ms, auto_reply } = log.session.header.settings;
+  const { operator, operator_timeout_ms, auto_reply } = log.session.settings;
   const fixed = (by: Reply['by']): Reply => ({ text: auto_reply, by, sentAt: new Date().toISOString() });
   const deadline = Date.now() + (operator_timeout_ms ?? Infinity);
   for (;;) {

@@ -34,6 +34,15 @@ test('a reply that the agent has not read is counted and exported as answered an
   expect((await lab.json('report s')).operator).toEqual([{ ...before, unread: 0 }]);
 });
 
+test('a change to the fixed reply empties the inbox, and loses no reply that was given', async () => {
+  const { lab } = await labWith(correspondent);
+  await leftWaiting(lab, 'run -m vllm/m --name s --runs 2 --cycles 1', 2);
+  await lab.ok('reply m-A:1 Indeed');
+  await lab.ok('resume s --operator auto');
+  expect(lab.events('s/m-A', 'reply')).toMatchObject([{ text: 'Indeed', by: 'operator' }]);
+  expect(lab.events('s/m-B', 'reply')).toMatchObject([{ by: 'auto' }]);
+});
+
 test('a damaged reply is named, and the report is still made', async () => {
   const { lab } = await labWith(correspondent);
   await leftWaiting(lab, 'run -m vllm/m --name s --runs 1 --cycles 1');
@@ -63,4 +72,7 @@ test('a reply in format 1 is known neither as saved nor as typed', async () => {
   cpSync(fileURLToPath(new URL('../fixtures/format-1', import.meta.url)), lab.path('sessions/s'), { recursive: true });
   const answered = (await lab.json('report s')).operator.filter(({ replies }) => replies.operator > 0);
   expect(answered).toMatchObject([{ replies: { operator: 1 }, typed: 0, saved: 0 }]);
+  await lab.ok('fork opus-A --cycle 1');
+  const replies = (await exportedMessages(lab)).filter(({ reply }) => reply !== '');
+  expect(replies.at(-1)).toMatchObject({ session: 'opus-A-f2', reply_saved: '' });
 });
