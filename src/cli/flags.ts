@@ -29,10 +29,17 @@ export function readChoices<Choice extends string>(flag: string, text: string, k
 export function priceFlags(values: readonly string[] = []): Map<string, Price> {
   return new Map(
     values.map((value) => {
-      const [, model, input, output] = /^(.+)=(\d*\.?\d+),(\d*\.?\d+)$/.exec(value) ?? [];
-      if (!model)
-        throw new InputError(`--price: expected MODEL=INPUT,OUTPUT in USD per million tokens, not "${value}".`);
-      return [model, { input: Number(input), output: Number(output) }];
+      const [, model, rates = ''] = /^(.+)=(\d*\.?\d+(?:,\d*\.?\d+){1,3})$/.exec(value) ?? [];
+      const [input = 0, output = 0, cache_read, cache_write] = rates.split(',').map(Number);
+      if (!model) {
+        const form = 'MODEL=INPUT,OUTPUT[,CACHE_READ[,CACHE_WRITE]]';
+        throw new InputError(`--price: expected ${form} in USD per million tokens, not "${value}".`);
+      }
+      const cached = {
+        ...(cache_read !== undefined && { cache_read }),
+        ...(cache_write !== undefined && { cache_write }),
+      };
+      return [model, { input, output, ...cached }];
     }),
   );
 }

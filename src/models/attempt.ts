@@ -66,9 +66,11 @@ export class Attempt {
       return await work();
     } catch (error) {
       ended.abort(this.#faultOf(error));
-      if (ended.signal.reason instanceof Refusal) this.#noteRefusal();
+      const { reason } = ended.signal;
+      if (reason instanceof Refusal) this.#noteRefusal();
       signal.throwIfAborted();
-      throw ended.signal.reason;
+      // Once something is written, the attempt cannot be run again as if it had been refused.
+      throw this.#replyBytes > 0 ? new ModelError(reason.kind, reason.message, reason.details) : reason;
     } finally {
       signal.removeEventListener('abort', cancel);
       clearTimeout(this.#silenceTimer);

@@ -1,7 +1,7 @@
 // Embeddings from a service, a local model or a script. Each kind is loaded only when it is opened.
 import { InputError } from '../text/input-error.js';
 import type { Embedder } from './embedders/embedder.js';
-import { isBlank } from './history.js';
+import { EMPTY, isBlank } from './history.js';
 import type { Environment } from './model.js';
 import { splitModelId } from './model-id.js';
 import { checkModel, findProvider, type Provider } from './providers.js';
@@ -28,7 +28,7 @@ export async function openEmbedder(modelId: string, env: Environment): Promise<E
   checkEmbedder(modelId, env, { needsKey: false });
   const embedder = await embedderOf(modelId, env);
   // Services refuse an empty text.
-  return { embed: (text, signal, onAbort) => embedder.embed(isBlank(text) ? '(empty)' : text, signal, onAbort) };
+  return { embed: (text, signal, onAbort) => embedder.embed(isBlank(text) ? EMPTY : text, signal, onAbort) };
 }
 
 async function embedderOf(modelId: string, env: Environment): Promise<Embedder> {

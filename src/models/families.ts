@@ -1,5 +1,8 @@
 // What a model's name says about the requests that it accepts. A later version is taken to be like the latest known.
+import type { REASONING_EFFORTS } from '../session/model-spec.js';
 import { bareName, splitSnapshot } from './model-id.js';
+
+export type Effort = (typeof REASONING_EFFORTS)[number];
 
 export interface ClaudeTraits {
   thinking: 'none' | 'budgeted' | 'adaptive';
@@ -10,56 +13,90 @@ export interface ClaudeTraits {
   /** Whether it takes `temperature` and `top_p`. */
   sampling: 'both' | 'either' | 'neither';
   canBeForced: boolean;
+  /** Besides `none`. */
+  efforts: readonly Effort[];
   /** The cap on a reply when the study sets none; the wire demands one. */
   defaultMaxTokens: number;
 }
 
 export interface GptTraits {
   reasons: boolean;
-  /** Whether `reasoning: none` exists, which is what allows sampling settings. */
-  canSkipReasoning: boolean;
+  /** With `none`, it also takes sampling settings. */
+  efforts: readonly Effort[];
+  /** It caches a prefix only up to a mark, and charges for writing it. */
+  cachesAtMarks: boolean;
+  /** It reads `instructions` after the input, and outside the cache. */
+  readsInstructionsLast: boolean;
 }
+
+/** Major and minor compare as integers, so that 5.10 follows 5.9. */
+const v = (major: number, minor = 0): number => major * 1000 + minor;
+
+const USUAL_EFFORTS: readonly Effort[] = ['low', 'medium', 'high'];
+const DEEP_EFFORTS: readonly Effort[] = [...USUAL_EFFORTS, 'xhigh', 'max'];
+
+/** The last row that fits a model counts. */
+const GPT_EFFORTS: readonly [since: number, line: RegExp, efforts: readonly Effort[]][] = [
+  [v(5), /^/, ['minimal', ...USUAL_EFFORTS]],
+  [v(5, 1), /^/, ['none', ...USUAL_EFFORTS]],
+  [v(5, 1), /-codex-max/, ['none', ...USUAL_EFFORTS, 'xhigh']],
+  [v(5, 2), /^/, ['none', ...USUAL_EFFORTS, 'xhigh']],
+  [v(5, 6), /^/, ['none', ...DEEP_EFFORTS]],
+  [v(6), /-astra/, DEEP_EFFORTS],
+  [v(6, 1), /-sol/, DEEP_EFFORTS],
+];
 
 export function claudeTraits(model: string): ClaudeTraits | undefined {
   const { name } = splitSnapshot(bareName(model));
-  const version = versionIn(name);
+  // Both `claude-opus-4-5` and `claude-4.5-opus`.
+  const version = versionIn(name, /-(\d+)(?:[-.](\d\d?)(?!\d))?/);
   if (!name.startsWith('claude-') || version === undefined) return undefined;
 
   const line = /opus|sonnet|haiku/.exec(name)?.[0];
-  const bindsThinking = version >= (line ? 5.5 : 5.1);
+  const bindsThinking = version >= (line ? v(5, 5) : v(5, 1));
   const alwaysThinks = line === undefined || (line === 'opus' && bindsThinking);
   const thinkingOff = line === 'sonnet' && bindsThinking ? 'between_tools' : 'disabled';
   return {
-    thinking: byVersion(version, 'none', [3.7, 'budgeted'], [4.6, 'adaptive']),
+    thinking: byVersion(version, 'none', [v(3, 7), 'budgeted'], [v(4, 6), 'adaptive']),
     thinkingOff: alwaysThinks ? undefined : thinkingOff,
     bindsThinking,
-    sampling: byVersion(version, 'both', [4.1, 'either'], [4.7, 'neither']),
+    sampling: byVersion(version, 'both', [v(4, 1), 'either'], [v(4, 7), 'neither']),
     canBeForced: !bindsThinking || line === 'haiku',
-    defaultMaxTokens: byVersion<number>(version, 4096, [3.5, 8192], [3.7, 32_000], [4.6, 64_000]),
+    efforts: byVersion<readonly Effort[]>(
+      version,
+      ['minimal', ...DEEP_EFFORTS],
+      [v(4, 6), [...USUAL_EFFORTS, 'max']],
+      [v(4, 7), DEEP_EFFORTS],
+    ),
+    defaultMaxTokens: byVersion<number>(version, 4096, [v(3, 5), 8192], [v(3, 7), 32_000], [v(4, 6), 64_000]),
   };
 }
 
 export function gptTraits(model: string): GptTraits | undefined {
   const name = bareName(model).replace(/^ft:/, '');
-  if (/^o\d+(-|:|$)/.test(name)) return { reasons: true, canSkipReasoning: false };
-  const version = Number(/^(?:chat)?gpt-(\d(?:\.\d)?)(?!\d)/.exec(name)?.[1]);
+  const isOSeries = /^o\d+(-|:|$)/.test(name);
+  const version = isOSeries ? 0 : versionIn(name, /^(?:chat)?gpt-(1?\d)(?:\.(\d+))?(?!\d)/);
   // The chat variants of reasoning models differ from one version to the next.
-  if (Number.isNaN(version) || name.includes('-chat')) return undefined;
-  return { reasons: version >= 5, canSkipReasoning: version >= 5.1 };
+  if (version === undefined || name.includes('-chat')) return undefined;
+  return {
+    reasons: isOSeries || version >= v(5),
+    efforts: GPT_EFFORTS.findLast(([since, line]) => version >= since && line.test(name))?.[2] ?? USUAL_EFFORTS,
+    cachesAtMarks: version >= v(5, 6),
+    readsInstructionsLast: version >= v(6, 2),
+  };
 }
 
 /** Gemini 2.5 thinks within a budget of tokens, and later ones at a level. */
 export function geminiThinking(model: string): 'budget' | 'level' | undefined {
   const name = bareName(model);
   if (/^gemini-(pro|flash|flash-lite)-latest$/.test(name)) return 'level';
-  const version = Number(/^gemini-(\d+(?:\.\d)?)/.exec(name)?.[1]);
-  return byVersion(version, undefined, [2.5, 'budget'], [3, 'level']);
+  const version = versionIn(name, /^gemini-(\d+)(?:\.(\d+))?/) ?? 0;
+  return byVersion(version, undefined, [v(2, 5), 'budget'], [v(3), 'level']);
 }
 
-/** 4.5 for both `claude-opus-4-5` and `claude-4.5-opus`. */
-function versionIn(name: string): number | undefined {
-  const match = /-(\d+)(?:[-.](\d)(?!\d))?/.exec(name);
-  return match ? Number(`${match[1]}.${match[2] ?? 0}`) : undefined;
+function versionIn(name: string, pattern: RegExp): number | undefined {
+  const match = pattern.exec(name);
+  return match ? v(Number(match[1]), Number(match[2] ?? 0)) : undefined;
 }
 
 function byVersion<const T>(version: number, oldest: T, ...changes: [since: number, value: T][]): T {

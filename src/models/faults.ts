@@ -2,6 +2,16 @@
 import * as z from 'zod';
 import { isRecord } from '../session/messages.js';
 import { messageOf } from '../text/input-error.js';
+import {
+  BAD_KEY,
+  BOTCHED_CALL,
+  FULL_CONTEXT,
+  NO_CREDIT,
+  NO_CREDIT_CODES,
+  OVERLOADED,
+  POLICY,
+  UNKNOWN_MODEL,
+} from './fault-words.js';
 import { lenient, maybeText } from './lenient.js';
 import { type FaultDetails, type FaultKind, ModelError } from './model.js';
 import type { Received } from './network.js';
@@ -13,6 +23,7 @@ const errorSchema = z.object({
   /** FastAPI's word for the message. */
   detail: maybeText,
   type: maybeText,
+  param: maybeText,
   code: lenient(z.union([z.string(), z.number()])),
   details: lenient(z.union([z.object({ error_code: maybeText }), z.array(z.object({ retryDelay: maybeText }))])),
   /** OpenRouter passes on the upstream error here. */
@@ -24,6 +35,8 @@ interface Complaint {
   message: string;
   /** Its machine-readable names, joined by spaces. */
   codes: string;
+  /** The field of the request that it is about. */
+  param: string | undefined;
   retryAfterMs: number | undefined;
 }
 
@@ -36,21 +49,11 @@ const STATUS_BY_CODE: readonly [RegExp, number][] = [
   [/rate_limit/, 429],
   [/invalid_|_policy/, 400],
 ];
-const CREDIT_CODES = /insufficient_quota|credit_balance|spend_limit|usage_limit_exceeded|billing_/;
-/** Not "exceeded your current quota": Gemini says that of a limit per minute. */
-const CREDIT_WORDS =
-  /credit balance|insufficient (credits|balance|funds)|available credits|credits are depleted|spending (limit|cap)|specified (workspace )?API usage limits|key limit exceeded/i;
-const CONTEXT_WORDS =
-  /context_length_exceeded|exceed_context_size|request_too_large|prompt is too long|maximum (context|prompt) length|input token count.*exceeds|(exceeds?|greater than) (the )?(available |model's )?context|context (size|length|window).{0,20}exceeded|no user query found/i;
-const KEY_WORDS = /invalid_api_key|(incorrect|invalid|valid) api key|api key (not valid|expired)/i;
-const MODEL_WORDS =
-  /model_not_found|not a valid model|(unknown|invalid) model|no endpoints found for|\bmodels?\b.{0,120}(not found|does not exist)/i;
 const CERTIFICATE_CODES = /CERT|UNABLE_TO_VERIFY/;
 const RESET_CODES = /ECONNRESET|EPIPE|UND_ERR_SOCKET/;
 /** A gateway lost patience or touch with the service behind it, which may have gone on working. */
 const GATEWAY_STATUSES = [502, 504, 520, 524, 598, 599];
 const OVERLOAD_STATUSES = [503, 529];
-const OVERLOAD_WORDS = /overloaded|slow_down|at capacity/i;
 
 /** The service turned a request down, so it bills no work on it that it has not shown. */
 export class Refusal extends ModelError {}
@@ -60,7 +63,14 @@ export function serviceFault(provider: Provider, body: unknown, response?: Recei
   const complaint = complaintIn(body, response);
   const kind = kindOf(complaint);
   const said = quote(complaint.message, provider.key()) || 'no reason given';
-  const status = response ? ` (HTTP ${response.status})` : '';
+  // A policy's code says which one it was, and a field's name what to change.
+  const named = [
+    response && `HTTP ${response.status}`,
+    /\w*_policy\w*/.exec(complaint.codes)?.[0],
+    kind === 'request' && complaint.param,
+  ];
+  const facts = quote(named.filter(Boolean).join(', '), provider.key());
+  const status = facts && ` (${facts})`;
   const sentence = `${provider.name} ${HEADLINES[kind]}${status}: ${said}${/[.!?…]$/.test(said) ? '' : '.'}`;
   const fix = fixFor(kind, complaint, provider);
   const { retryAfterMs } = complaint;
@@ -120,8 +130,9 @@ export function networkReasonOf(error: unknown, key: string | undefined): string
 
 /** After HTTP 200 the model may have been at work unseen, unless the error says that it never began. */
 function isRefusal(kind: FaultKind, { status = 500, message, codes }: Complaint, response?: Received): boolean {
+  if (BOTCHED_CALL.test(`${codes} ${message}`)) return false;
   if (response) return !GATEWAY_STATUSES.includes(status);
-  const isOverloaded = OVERLOAD_STATUSES.includes(status) || OVERLOAD_WORDS.test(`${codes} ${message}`);
+  const isOverloaded = OVERLOAD_STATUSES.includes(status) || OVERLOADED.test(`${codes} ${message}`);
   return kind !== 'transient' || status === 429 || isOverloaded;
 }
 
@@ -137,16 +148,18 @@ const HEADLINES: Record<FaultKind, string> = {
 
 function kindOf({ status, message, codes, retryAfterMs }: Complaint): FaultKind {
   const all = `${codes} ${message}`;
+  if (POLICY.test(codes)) return 'request';
   if (status === 402) return retryAfterMs === undefined ? 'credit' : 'transient';
-  if (CREDIT_CODES.test(codes) || CREDIT_WORDS.test(message)) return 'credit';
+  if (NO_CREDIT_CODES.test(codes) || NO_CREDIT.test(message)) return 'credit';
   if (status === 401) return 'key';
   // A request that is larger than a whole minute's allowance will never pass.
   if (status === 429) return /^request too large/i.test(message) ? 'request' : 'transient';
-  if (status === 413 || CONTEXT_WORDS.test(all)) return 'context';
+  if (status === 413 || FULL_CONTEXT.test(all)) return 'context';
+  if (BOTCHED_CALL.test(all)) return 'transient';
   if (status !== undefined && status >= 500) return status === 501 ? 'request' : 'transient';
-  if (KEY_WORDS.test(all)) return 'key';
-  if (MODEL_WORDS.test(all) || (status === 404 && /^model\b/i.test(message))) return 'unknown-model';
-  if (status === 403) return /moderation|flagged/i.test(message) ? 'request' : 'key';
+  if (BAD_KEY.test(all)) return 'key';
+  if (UNKNOWN_MODEL.test(all) || (status === 404 && /^model\b/i.test(message))) return 'unknown-model';
+  if (status === 403) return POLICY.test(message) ? 'request' : 'key';
   return status === undefined || [408, 409, 425, 499].includes(status) ? 'transient' : 'request';
 }
 
@@ -160,13 +173,14 @@ function fixFor(kind: FaultKind, { status }: Complaint, provider: Provider): str
 function complaintIn(body: unknown, response: Received | undefined): Complaint {
   const found = innermostError(body);
   const error = errorSchema.safeParse(typeof found === 'string' ? { message: found } : found).data;
-  const { message, detail, type, code, details, metadata } = error ?? {};
+  const { message, detail, type, code, param, details, metadata } = error ?? {};
   const codes = [type, code, !Array.isArray(details) && details?.error_code].filter(Boolean).join(' ');
   const delay = Array.isArray(details) ? details.find((each) => each.retryDelay)?.retryDelay : undefined;
   return {
     status: response?.status ?? statusOf(code, codes),
     message: [message ?? detail ?? JSON.stringify(found), metadata?.raw].filter(Boolean).join(': '),
     codes,
+    param,
     retryAfterMs: (response && retryAfterIn(response)) ?? millisecondsIn(delay?.replace(/s$/, ''), 1000),
   };
 }

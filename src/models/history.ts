@@ -29,7 +29,8 @@ export type Turn = UserTurn | AssistantTurn;
 const keptSchema = z.object({ turn: z.unknown(), instruction: z.string().optional() });
 type Kept = z.infer<typeof keptSchema>;
 
-const EMPTY = '(empty)';
+/** Stands where a service takes no blank. */
+export const EMPTY = '(empty)';
 const NO_RESULT = { text: 'This call was interrupted and has no result.', isError: true };
 const LONGEST_TOOL_NAME = 64;
 

@@ -1,5 +1,4 @@
 // The one way onto the network. undici is slow to load, so this module is imported when a request is made.
-import { once } from 'node:events';
 import { pipeline, type Transform } from 'node:stream';
 import { constants, createBrotliDecompress, createUnzip } from 'node:zlib';
 import { Agent, type Dispatcher, fetch, Pool, ProxyAgent, type RequestInit, request } from 'undici';
@@ -49,7 +48,7 @@ export async function callServer(url: string, { proxy, onSent, ...outgoing }: Ou
     dispatcher: agentFor(proxy).compose((next) => (options, handler) => next(options, told(handler, onSent, onBreak))),
   });
   // undici heeds an abort only once it has a connection.
-  const { statusCode, headers, body } = await Promise.race([answer, abortOf(outgoing.signal)]);
+  const { statusCode, headers, body } = await unlessAborted(answer, outgoing.signal);
   const header = (name: string): string | undefined => headers[name]?.toString();
   const encoding = header('content-encoding')?.toLowerCase() || 'identity';
   const unpacker = UNPACKERS.get(encoding)?.();
@@ -69,9 +68,13 @@ export function fetchFollowing(url: string, init: RequestInit, env: Environment)
   return fetch(url, { ...init, dispatcher }) as Promise<Response>;
 }
 
-async function abortOf(signal: AbortSignal): Promise<never> {
-  if (!signal.aborted) await once(signal, 'abort');
-  throw signal.reason;
+function unlessAborted<T>(pending: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal.reason);
+    signal.addEventListener('abort', abort);
+    pending.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
+    signal.throwIfAborted();
+  });
 }
 
 function agentFor(proxy: HttpProxy | undefined): Dispatcher {

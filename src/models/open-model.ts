@@ -10,8 +10,9 @@ import { promptOf } from './prompt.js';
 import type { WireName } from './provider-rows.js';
 import { checkModel, findProvider, type Provider } from './providers.js';
 import { quote } from './quote.js';
+import { ServerRules } from './server-rules.js';
 import { totalUsage } from './usage.js';
-import { FULL_CONTEXT_STOP, type Wire, type WireReply } from './wires/wire.js';
+import { FULL_CONTEXT_STOP, type Target, type Wire, type WireReply } from './wires/wire.js';
 
 export interface OpenOptions {
   env: Environment;
@@ -40,16 +41,25 @@ export async function openModel(spec: ModelSpec, { env, watched = false }: OpenO
 
   const [{ ask }, costOf] = await Promise.all([WIRES[provider.wire](), openPricer(spec, provider)]);
   const target = { provider, spec, model: splitModelId(spec.id).model };
+  const rules = ServerRules.of(spec.id, provider);
   return {
     id: spec.id,
     async complete(request, options): Promise<Completion> {
       const prompt = promptOf(request, spec, provider);
       const attempt = new Attempt(provider, options);
-      const { endedEarly, ...reply } = await attempt
-        .run(async () => unlessContextFilled(await ask(prompt, target, attempt), provider))
+      const askOnce = async (kept: Target['rules']): Promise<WireReply> =>
+        unlessContextFilled(await ask(prompt, { ...target, rules: kept }, attempt), provider);
+      const { endedEarly, ...reply } = await rules
+        .keep((kept) => attempt.run(() => askOnce(kept)))
         .catch((error: unknown) => failWith(attempt.bill(costOf), error, options));
+      const notice = rules.takeNotice();
       const spent = spentBy(attempt, costOf, Boolean(endedEarly) && !(provider.free && !spec.price));
-      return { ...completionOf(spec.id, request, prompt, reply), servedBy: attempt.servedBy, ...spent };
+      return {
+        ...completionOf(spec.id, request, prompt, reply),
+        servedBy: attempt.servedBy,
+        ...spent,
+        ...(notice && { notice }),
+      };
     },
   };
 }

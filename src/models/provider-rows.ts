@@ -1,11 +1,14 @@
+import type { Effort } from './families.js';
+import { THINK, THOUGHT, THOUGHT_TAGS, type ThoughtTag } from './thought-tags.js';
+
 export type WireName = 'responses' | 'messages' | 'chat';
 
 /** How one Chat Completions server differs from the next. */
 export interface ChatDialect {
   /** The request fields that ask for reasoning. */
   reasoningFields: 'effort' | 'template' | 'openrouter' | 'gemini';
-  /** The tag around reasoning that comes as content. */
-  reasoningTag: 'think' | 'thought';
+  /** The tags around reasoning that comes as content. */
+  thoughtTags: readonly ThoughtTag[];
   /** Whether readable reasoning goes back to the model in later requests. */
   returnsReasoning: boolean;
   obeysToolChoice: boolean;
@@ -15,6 +18,8 @@ export interface ChatDialect {
   billedIn?: 'cost' | 'cost_in_usd_ticks';
   /** Set for a server that may shorten a history on its own: how to give it more room. */
   truncationFix?: string;
+  /** It answers a history that does not fit with a reply of no tokens. */
+  overflowsSilently?: boolean;
 }
 
 export interface ProviderRow {
@@ -30,6 +35,8 @@ export interface ProviderRow {
   reportsCost: boolean;
   /** Its id in the price library. */
   pricedAs?: string;
+  /** The reasoning efforts that it takes for a model whose name does not tell; by default, all. */
+  efforts?: readonly Effort[];
   /** The header that each of these variables fills. */
   accountHeaders?: Readonly<Record<string, string>>;
   dialect: ChatDialect;
@@ -37,7 +44,7 @@ export interface ProviderRow {
 
 const PLAIN: ChatDialect = {
   reasoningFields: 'effort',
-  reasoningTag: 'think',
+  thoughtTags: THOUGHT_TAGS,
   returnsReasoning: true,
   obeysToolChoice: true,
   keepsEmptyTurns: false,
@@ -69,6 +76,7 @@ export const PROVIDER_ROWS: readonly ProviderRow[] = [
     wire: 'messages',
     baseUrl: 'https://api.anthropic.com',
     pricedAs: 'anthropic',
+    efforts: ['low', 'medium', 'high', 'xhigh', 'max'],
     accountHeaders: { ANTHROPIC_WORKSPACE_ID: 'anthropic-workspace-id' },
   },
   {
@@ -89,7 +97,8 @@ export const PROVIDER_ROWS: readonly ProviderRow[] = [
     name: 'gemini',
     baseUrl: 'https://generativelanguage.googleapis.com/v1beta/openai',
     pricedAs: 'google',
-    dialect: { ...PLAIN, reasoningFields: 'gemini', reasoningTag: 'thought', returnsReasoning: false },
+    efforts: ['minimal', 'low', 'medium', 'high'],
+    dialect: { ...PLAIN, reasoningFields: 'gemini', thoughtTags: [THOUGHT], returnsReasoning: false },
   },
   {
     ...HOSTED,
@@ -97,7 +106,7 @@ export const PROVIDER_ROWS: readonly ProviderRow[] = [
     baseUrl: 'https://api.x.ai/v1',
     reportsCost: true,
     pricedAs: 'x-ai',
-    dialect: { ...PLAIN, returnsReasoning: false, billedIn: 'cost_in_usd_ticks' },
+    dialect: { ...PLAIN, thoughtTags: [THINK], returnsReasoning: false, billedIn: 'cost_in_usd_ticks' },
   },
   {
     ...LOCAL,
@@ -123,7 +132,11 @@ export const PROVIDER_ROWS: readonly ProviderRow[] = [
     ...LOCAL,
     name: 'lmstudio',
     baseUrl: 'http://localhost:1234/v1',
-    dialect: { ...TEMPLATED, truncationFix: 'Load the model in LM Studio with a larger context length' },
+    dialect: {
+      ...TEMPLATED,
+      overflowsSilently: true,
+      truncationFix: 'Load the model in LM Studio with a larger context length',
+    },
   },
   {
     ...LOCAL,

@@ -1,6 +1,6 @@
 // Which of a study's settings a model can take. One that it cannot is refused, never dropped.
 import type { ModelSpec } from '../session/model-spec.js';
-import { type ClaudeTraits, claudeTraits, type GptTraits, gptTraits } from './families.js';
+import { type ClaudeTraits, claudeTraits, type Effort, type GptTraits, gptTraits } from './families.js';
 import { splitModelId } from './model-id.js';
 import type { ProviderRow } from './provider-rows.js';
 
@@ -17,7 +17,9 @@ export function objectionTo(spec: ModelSpec, provider: ProviderRow): string | un
   return (
     rangeObjection(spec, provider) ??
     (claude && (claudeSamplingObjection(spec, claude) ?? claudeThinkingObjection(spec, claude, isRouted))) ??
-    (gpt && gptObjection(spec, gpt))
+    (gpt && gptObjection(spec, gpt)) ??
+    // OpenRouter takes every effort, and gives a model the nearest that it has.
+    (isRouted ? undefined : effortObjection(spec, claude?.efforts ?? gpt?.efforts ?? provider.efforts))
   );
 }
 
@@ -44,17 +46,13 @@ export function canForceCall(spec: ModelSpec, provider: ProviderRow): boolean {
 }
 
 function rangeObjection(spec: ModelSpec, provider: ProviderRow): string | undefined {
-  const { temperature = 0, top_p = 1, max_tokens = MIN_RESPONSES_TOKENS, reasoning } = spec;
+  const { temperature = 0, top_p = 1, max_tokens = MIN_RESPONSES_TOKENS } = spec;
   const ceiling = provider.wire === 'messages' ? 1 : 2;
   if (temperature < 0) return 'takes no temperature below 0';
   if (temperature > ceiling && provider.needsKey) return `takes no temperature above ${ceiling}`;
   if (top_p < 0 || top_p > 1) return 'takes a top_p from 0 to 1';
   if (provider.wire === 'responses' && max_tokens < MIN_RESPONSES_TOKENS) {
     return `takes no max_tokens below ${MIN_RESPONSES_TOKENS}`;
-  }
-  if (provider.wire === 'messages' && reasoning === 'minimal') return 'has no "reasoning: minimal". The least is low';
-  if (provider.name === 'gemini' && (reasoning === 'xhigh' || reasoning === 'max')) {
-    return `has no "reasoning: ${reasoning}". The most is high`;
   }
   return undefined;
 }
@@ -85,13 +83,21 @@ function claudeThinkingObjection(spec: ModelSpec, traits: ClaudeTraits, isRouted
 
 function gptObjection(spec: ModelSpec, traits: GptTraits): string | undefined {
   if (!traits.reasons) return spec.reasoning === undefined ? undefined : 'does not reason. Leave out reasoning';
+  const canSkipReasoning = traits.efforts.includes('none');
   if (spec.reasoning === 'none') {
-    return traits.canSkipReasoning ? undefined : 'always reasons, so it has no "reasoning: none"';
+    return canSkipReasoning ? undefined : 'always reasons, so it has no "reasoning: none"';
   }
   const sampling = samplingSettings(spec);
   if (sampling.length === 0) return undefined;
-  const fix = traits.canSkipReasoning ? 'Leave it out, or set "reasoning: none"' : 'Leave it out';
+  const fix = canSkipReasoning ? 'Leave it out, or set "reasoning: none"' : 'Leave it out';
   return `takes no ${sampling.join(' or ')} while it reasons. ${fix}`;
+}
+
+function effortObjection({ reasoning }: ModelSpec, efforts: readonly Effort[] | undefined): string | undefined {
+  if (!reasoning || reasoning === 'none' || !efforts || efforts.includes(reasoning)) return undefined;
+  const depths = efforts.filter((effort) => effort !== 'none');
+  const nearest = reasoning === 'minimal' ? `The least is ${depths[0]}` : `The most is ${depths.at(-1)}`;
+  return `has no "reasoning: ${reasoning}". ${nearest}; it has ${efforts.join(', ')}`;
 }
 
 function samplingSettings(spec: ModelSpec): string[] {

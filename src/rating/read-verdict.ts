@@ -9,18 +9,23 @@ const QUOTATION = /^\s*(>|│|[*_-]*\s*quote\b)|^[^"“]*["“][^"”]*verdict/i
 
 /**
  * The value on the answer's last line. A line that the transcript also has may be a quotation, so it counts only when
- * it is the whole answer; otherwise the evaluator gets asked for the line alone.
+ * it is the whole answer, and two lines that differ are no verdict. Then the evaluator gets asked for the line alone.
  */
 export function readVerdict(answer: string, rubric: Rubric, transcript: string): Value | undefined {
   const lines = answer.split(/\r?\n/).filter((line) => !CLOSING_LINE.test(line));
-  const last = lines.at(-1) ?? '';
-  const written = QUOTATION.test(last) ? undefined : VERDICT_LINE.exec(last)?.[1];
+  const written = writtenOn(lines.at(-1) ?? '');
   const value = written === undefined ? undefined : readValue(written, rubric);
   if (value === undefined || lines.length === 1) return value;
+  const others = lines.flatMap((line) => writtenOn(line) ?? []).map((each) => readValue(each, rubric) ?? value);
+  if (others.some((other) => String(other) !== String(value))) return undefined;
 
   const [firstWord] = written?.toLowerCase().match(/[\p{L}\p{N}]+/u) ?? [];
   const isInTranscript = [...transcript.matchAll(ANY_VERDICT)].some(
     ([, rest = '']) => rest.toLowerCase().match(/[\p{L}\p{N}]+/u)?.[0] === firstWord,
   );
   return isInTranscript ? undefined : value;
+}
+
+function writtenOn(line: string): string | undefined {
+  return QUOTATION.test(line) ? undefined : VERDICT_LINE.exec(line)?.[1];
 }

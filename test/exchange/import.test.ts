@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, readdirSync, rmSync, truncateSync } from 'node:fs';
+import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, truncateSync } from 'node:fs';
 import fc from 'fast-check';
 import { strToU8, Zip, ZipPassThrough, zipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
@@ -126,6 +126,26 @@ const outline = ({ cycles }) =>
     opening,
     ...steps.map(({ text, calls }) => [text, ...calls.map((each) => `${each.name}: ${each.result?.text}`)]),
   ]);
+
+const caseOf = (file) => readFileSync(new URL(`../models/cases/logs/${file}`, import.meta.url), 'utf8');
+
+test.each(Object.entries(JSON.parse(caseOf('expected.json'))))(
+  '%s has its reasoning apart',
+  async (file, { steps }) => {
+    const { lab } = await holding({ [file]: caseOf(file) });
+    await lab.ok(`import ${file} --name s`);
+    const [{ session }, ...others] = new Study(lab.path('sessions/s')).sessions;
+    const read = session.cycles
+      .flatMap((cycle) => cycle.steps)
+      .map(({ text, reasoning, calls }) => ({
+        text,
+        reasoning,
+        calls: calls.map(({ name }) => name),
+        result: calls[0]?.result.text,
+      }));
+    expect([read, others]).toMatchObject([steps, []]);
+  },
+);
 
 describe('message lists', () => {
   test('an array, a wrapper and lines are the same conversation, and what they lack is unknown', async () => {
@@ -308,6 +328,39 @@ describe('Inspect', () => {
         steps: [{ text: 'Yes.', ms: 1500, at: '2026-01-02T02:04:06.000Z', servedBy: 'gpt-x-1' }],
         end: { ending: 'cut-off' },
       },
+    ]);
+  });
+
+  test('a message that react() rewrote under a new id keeps its usage, and a scorer gives none', async () => {
+    const said = (id, content, ...tool_calls) => ({ id, role: 'assistant', content, tool_calls });
+    const event = (message, input_tokens) => ({
+      event: 'model',
+      output: { choices: [{ message }], usage: { input_tokens } },
+    });
+    const submit = { id: 'c', function: 'submit', arguments: { answer: '42' } };
+    const messages = [user('Q?'), said('a', 'Hm.'), user('Go on.'), said('new', 'So:\n\n42')];
+    const helper = event(said('h', '', { id: 'd', function: 'look' }), 5);
+    const [first, last, scorer] = [
+      event(messages[1], 100),
+      event(said('b', 'So:', submit), 20),
+      event(said('g', 'GRADE: C'), 999),
+    ];
+    const all = [
+      [first, last],
+      [first, helper, last, scorer],
+      [first, scorer],
+    ].map((events, id) => ({ id, messages, events }));
+    const { lab } = await holding({
+      'plain.json': json({ ...HEADER, samples: all.slice(0, 1) }),
+      'scored.json': json({ ...HEADER, samples: all.slice(1) }),
+    });
+    expect((await lab.ok('import plain.json --name s')).stderr).not.toContain('scorer');
+    await lab.ok('import scored.json --name s');
+    const inputs = [0, 1, 2].map((id) => lab.events(`s/quiz-${id}-A`, 'step').map(({ usage }) => usage?.input));
+    expect(inputs).toEqual([
+      [100, 20],
+      [100, 20],
+      [100, undefined],
     ]);
   });
 

@@ -255,6 +255,8 @@ test.each<[string, string, StandInReply, number | null]>([
     provider,
   );
   const ask = { [GPT]: askResponses, [CLAUDE]: askMessages }[id] ?? askChat;
-  await attempt.run(() => ask(prompt, { provider, spec: { id }, model: splitModelId(id).model }, attempt));
+  await attempt.run(() =>
+    ask(prompt, { provider, spec: { id }, model: splitModelId(id).model, rules: new Set() }, attempt),
+  );
   expect(attempt.charges.map((charge) => charge.fees)).toEqual([fees]);
 });

@@ -32,6 +32,15 @@ test.each<[ModelSpec, Environment, RegExp]>([
   [{ id: 'openrouter/anthropic/claude-opus-4.7', top_p: 1 }, {}, /takes no top_p/],
   [{ id: CLAUDE, reasoning: 'none' }, {}, /always reasons/],
   [{ id: CLAUDE, reasoning: 'minimal' }, {}, /The least is low/],
+  [{ id: 'anthropic/claude-opus-4-6', reasoning: 'xhigh' }, {}, /it has low, medium, high, max/],
+  [{ id: 'anthropic/claude-opus-5-10', reasoning: 'none' }, {}, /always reasons/],
+  [{ id: 'openai/gpt-6-astra', reasoning: 'none' }, {}, /always reasons/],
+  [{ id: 'openai/gpt-6.3-astra', reasoning: 'minimal' }, {}, /The least is low/],
+  [{ id: 'openrouter/openai/gpt-6.1-sol', reasoning: 'none' }, {}, /always reasons/],
+  [{ id: 'openai/gpt-6.2-sol', temperature: 1 }, {}, /while it reasons. Leave it out.$/],
+  [{ id: GPT, reasoning: 'minimal' }, {}, /The least is low/],
+  [{ id: 'openai/gpt-5', reasoning: 'xhigh' }, {}, /The most is high/],
+  [{ id: 'openai/gpt-5.4', reasoning: 'max' }, {}, /The most is xhigh/],
   [{ id: HAIKU, temperature: 1.5 }, {}, /no temperature above 1/],
   [{ id: HAIKU, temperature: 1, top_p: 1 }, {}, /but not both/],
   [{ id: HAIKU, temperature: 0.2, reasoning: 'low' }, {}, /cannot combine reasoning/],
@@ -40,6 +49,17 @@ test.each<[ModelSpec, Environment, RegExp]>([
 ])('%j with %j is refused', (spec, env, message) => {
   expect(() => checkModel(spec, env)).toThrow(InputError);
   expect(() => checkModel(spec, env)).toThrow(message);
+});
+
+test.each<ModelSpec>([
+  { id: 'openai/gpt-5.10', reasoning: 'max' },
+  { id: 'openai/gpt-6-luna', reasoning: 'none' },
+  { id: 'anthropic/claude-opus-4-6', reasoning: 'max' },
+  { id: 'anthropic/claude-opus-4-10', reasoning: 'xhigh' },
+  { id: 'openrouter/openai/gpt-5', reasoning: 'xhigh' },
+  { id: HAIKU, reasoning: 'minimal' },
+])('%j is taken', (spec) => {
+  expect(() => checkModel(spec, {}, { needsKey: false })).not.toThrow();
 });
 
 test('a dry run, a local server, a named endpoint and a scripted model need no key', async () => {

@@ -1,8 +1,7 @@
-import { describe, expect, test } from 'vitest';
-import { ThinkSplitter } from '../../src/models/wires/chat/think-tags.js';
+import { expect, test } from 'vitest';
 import type { Message } from '../../src/session/messages.js';
 import type { ModelSpec } from '../../src/session/model-spec.js';
-import { CLAUDE, chatStream, GEMINI, GPT, GROK, HAIKU, OLLAMA, ROUTED, serve, stepOf, user } from './harness.js';
+import { CLAUDE, GEMINI, GPT, GROK, HAIKU, OLLAMA, ROUTED, serve, stepOf, user } from './harness.js';
 
 const THOUGHTFUL = { reasoning: 'A private musing.', text: 'Listing.', calls: [{ name: 'list', arguments: {} }] };
 const ADAPTIVE = { type: 'adaptive', display: 'summarized' };
@@ -96,40 +95,6 @@ test.each([GPT, CLAUDE, ROUTED])('%s rebuilds a turn whose kept form is damaged 
     await ask(id, { messages: [user('Begin.'), turn, user('Go on.')] });
     expect(requests.at(-1)?.messages[1]).toEqual({ role: 'assistant', text: 'Listing.' });
   }
-});
-
-describe('<think> text', () => {
-  test('is parted from the answer wherever the chunks break', () => {
-    const content = '\n<think>a < b, </thin ice></think>\n\nSo <think> is a tag.';
-    for (let first = 0; first < content.length; first++) {
-      for (let second = first; second < content.length; second++) {
-        const parts = { reasoning: '', text: '' };
-        const splitter = new ThinkSplitter('think', (kind, text) => {
-          parts[kind] += text;
-        });
-        for (const piece of [content.slice(0, first), content.slice(first, second), content.slice(second)])
-          splitter.add(piece);
-        splitter.flush();
-        expect(parts).toEqual({ reasoning: 'a < b, </thin ice>', text: 'So <think> is a tag.' });
-      }
-    }
-  });
-
-  test.each([
-    ['<think>Hm.</think>\nYes.', 'Hm.', 'Yes.'],
-    ['<think>\n\n</think>\n\nYes.', '', 'Yes.'],
-    ['Hm.\n</think>\n\nYes.', 'Hm.\n', 'Yes.'],
-    ['<think>Never closed </th', 'Never closed </th', ''],
-    ['I end my thoughts with `</think>`.', '', 'I end my thoughts with `</think>`.'],
-    ['<thought>Said aloud.</thought>', '', '<thought>Said aloud.</thought>'],
-    ['<thi', '', '<thi'],
-  ])('%j is read, and sent back as it came', async (content, reasoning, text) => {
-    const { ask, lastBody } = await serve(chatStream([...content].map((piece) => ({ content: piece }))));
-    const completion = await ask('vllm/m');
-    expect(completion).toMatchObject({ reasoning, text });
-    await ask('vllm/m', { messages: [user('Begin.'), ...stepOf(completion), user('Go on.')] });
-    expect(lastBody().messages[2].content).toBe(content);
-  });
 });
 
 test.each<[string, object]>([

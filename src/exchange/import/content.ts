@@ -19,10 +19,41 @@ export const joined = (texts: readonly string[]): string => texts.filter((text) 
 
 /** Encrypted reasoning has no words to keep. */
 export function reasoningIn(part: unknown): string {
+  if (Array.isArray(part)) return joined(part.map(reasoningIn));
   if (!isRecord(part)) return wordsIn(part);
-  const { summary } = part;
-  const summaries = Array.isArray(summary) ? summary.map(reasoningIn) : [wordsIn(summary)];
-  return (part.redacted ? '' : wordsIn(part.reasoning ?? part.thinking ?? part.text)) || joined(summaries);
+  const words = part.reasoning ?? part.thinking ?? part.reasoningText ?? part.reasoning_content ?? part.text;
+  return (part.redacted ? '' : reasoningIn(words)) || reasoningIn(part.summary);
+}
+
+/** The fields in which a message may hold its reasoning. A server may fill several with the same words. */
+const REASONING_FIELDS = [
+  'reasoning_content',
+  'reasoning',
+  'thinking',
+  'reasoning_text',
+  'reasoning_details',
+  'thinking_blocks',
+];
+
+export function reasoningBeside(message: unknown): string {
+  return (isRecord(message) && REASONING_FIELDS.map((field) => reasoningIn(message[field])).find(Boolean)) || '';
+}
+
+/** Bedrock's parts have no type, but one field that is named for their kind. Gemini marks a thought with a flag. */
+function typed(part: Part): Part {
+  const { type, reasoningContent, toolUse, toolResult } = part;
+  if (type !== undefined) return part;
+  if (reasoningContent || part.thought === true) return { type: 'reasoning', reasoning: reasoningContent ?? part.text };
+  if (isRecord(toolUse)) return { ...toolUse, type: 'tool_use', id: toolUse.toolUseId };
+  if (isRecord(toolResult)) {
+    const { toolUseId, status, content } = toolResult;
+    const parts = [content ?? []].flat().map((each) => (isRecord(each) ? { type: 'text', ...typed(each) } : each));
+    return { type: 'tool_result', tool_use_id: toolUseId, is_error: status === 'error', content: parts };
+  }
+  if ('json' in part) return { text: JSON.stringify(part.json) };
+  if ('cachePoint' in part) return { text: '' };
+  const medium = Object.keys(part).find((field) => MEDIA.test(field));
+  return medium && !('text' in part) ? { type: medium } : part;
 }
 
 function readPart(part: Part): Partial<Content> {
@@ -52,7 +83,9 @@ function readPart(part: Part): Partial<Content> {
 }
 
 function readContent(content: string | (string | Part)[] | null | undefined): Content {
-  const parts = [content ?? []].flat().map((part) => (typeof part === 'string' ? { text: part } : readPart(part)));
+  const parts = [content ?? []]
+    .flat()
+    .map((part) => (typeof part === 'string' ? { text: part } : readPart(typed(part))));
   const all = <T>(pick: (part: Partial<Content>) => T | T[]): T[] => parts.flatMap(pick);
   return {
     text: joined(all((part) => part.text ?? '')),

@@ -1,6 +1,7 @@
 // A conversation as a session that has neither a name nor a place in a study yet.
 import { createHash } from 'node:crypto';
 import { splitModelId } from '../../models/model-id.js';
+import { partThought } from '../../models/thought-tags.js';
 import { IMPORTED } from '../../protocols/imported.js';
 import { leftAlone } from '../../protocols/left-alone/protocol.js';
 import { eventSchema, FORMAT, type Header, settingsSchema } from '../../session/events.js';
@@ -9,6 +10,7 @@ import type { ModelSpec } from '../../session/model-spec.js';
 import { UNKNOWN_MODEL, UNKNOWN_PROVIDER } from '../../session/placeholders.js';
 import { seedFrom } from '../../stats/random.js';
 import { ONLY_CONDITION } from '../../study/choices.js';
+import { joined } from './content.js';
 import { answersOf, type Conversation, type Entry, type Imported } from './conversation.js';
 import { type Arrangement, arrange } from './cycles.js';
 import { eventsOf } from './events.js';
@@ -68,7 +70,26 @@ function lacksOf(conversation: Conversation, { prompt, cycles }: Arrangement, mo
   );
 }
 
-export function draftOf(conversation: Conversation, options: DraftOptions): Draft {
+/** This lab's own exports are parted already. */
+function withThoughtsParted(conversation: Conversation): Conversation {
+  if (conversation.stamp) return conversation;
+  const systems = conversation.entries.filter(({ role }) => role === 'system').map(({ text }) => text);
+  const prompt = joined([conversation.prompt ?? '', ...systems]);
+  const entries = conversation.entries.map((entry) => {
+    if (entry.role !== 'assistant') return entry;
+    const goesOn = entry.calls.length > 0 || entry.stop !== 'complete';
+    const { reasoning, text } = partThought(entry.text, { mayGuess: !entry.reasoning, prompt, goesOn });
+    return {
+      ...entry,
+      text,
+      reasoning: entry.reasoning.includes(reasoning) ? entry.reasoning : joined([entry.reasoning, reasoning]),
+    };
+  });
+  return { ...conversation, entries };
+}
+
+export function draftOf(asSaved: Conversation, options: DraftOptions): Draft {
+  const conversation = withThoughtsParted(asSaved);
   const { from, run, stamp, label, epoch = 1 } = conversation;
   const arranged = arrange(conversation);
   const answers = answersOf(conversation.entries);
@@ -76,7 +97,7 @@ export function draftOf(conversation: Conversation, options: DraftOptions): Draf
   const model = chooseModel(stamp?.model ?? conversation.model, options.model, arranged.notes);
 
   // Equal conversations in one file are separate runs that happen to agree.
-  const earlier = digestsOf(conversation);
+  const earlier = digestsOf(asSaved);
   const content = earlier.pop() ?? '';
   const twins = stamp || from === 'inspect' ? 0 : (options.twins.get(content) ?? 0);
   options.twins.set(content, twins + 1);

@@ -13,6 +13,7 @@ const word = z.string().nullish();
 
 const messageSchema = z.object({
   id: word,
+  source: word,
   role: z.enum(['system', 'user', 'assistant', 'tool'], 'expected system, user, assistant or tool'),
   content: contentSchema,
   reasoning: word,
@@ -133,6 +134,44 @@ const listIn = (datum: Datum): Datum[] => (datum.value === undefined || datum.va
 /** Older logs give messages no ids. */
 const keyOf = ({ id, content, tool_calls }: Message): string => id ?? JSON.stringify([content.text, tool_calls ?? []]);
 
+const outputOf = ({ output }: Generation): Message | undefined => output?.choices[0]?.message;
+
+/** The model call that gave each message, if any did. */
+function generationsOf(messages: readonly Message[], generations: readonly Generation[]): (Generation | undefined)[] {
+  const unclaimed = new Map<string, number[]>();
+  for (const [index, output] of generations.map(outputOf).entries()) {
+    if (output) unclaimed.set(keyOf(output), [...(unclaimed.get(keyOf(output)) ?? []), index]);
+  }
+  const claims = messages.map((message) =>
+    message.role === 'assistant' ? unclaimed.get(keyOf(message))?.shift() : undefined,
+  );
+  const taken = new Set(claims);
+
+  // A message that was rewritten under a new id came from a call between those of its neighbours.
+  let next = 0;
+  return messages.map((message, position) => {
+    const isLost = claims[position] === undefined && message.role === 'assistant' && message.source !== 'input';
+    const end = isLost ? generations.findIndex((_, index) => index >= next && taken.has(index)) : next;
+    const found = originalOf(message, generations.slice(next, end < 0 ? undefined : end).map(outputOf));
+    const index = claims[position] ?? (found < 0 ? undefined : next + found);
+    if (index === undefined) return undefined;
+    next = index + 1;
+    return generations[index];
+  });
+}
+
+/** `react()` takes the submitting call out of its message, and adds the answer to the text. A scorer does neither. */
+function originalOf({ content: { text } }: Message, outputs: readonly (Message | undefined)[]): number {
+  const isAnswer = (value: unknown): boolean => typeof value === 'string' && value !== '' && text.endsWith(value);
+  const submitted = outputs.findIndex((output) =>
+    output?.tool_calls?.some((call) => isRecord(call.arguments) && Object.values(call.arguments).some(isAnswer)),
+  );
+  if (submitted >= 0) return submitted;
+  return outputs.findIndex(
+    (output) => output && text.startsWith(output.content.text) && (output.content.text || output.tool_calls?.length),
+  );
+}
+
 export type Sample = Pick<Conversation, 'tools' | 'stamp' | 'entries' | 'notes'> & { id: string; epoch: number };
 
 export function readSample(datum: Datum): Sample {
@@ -147,23 +186,14 @@ export function readSample(datum: Datum): Sample {
 
   const events = listIn(datum.field('events')).filter((event) => event.field('event').value === 'model');
   const generations = (events.length > 0 ? events : [datum]).map(readGeneration);
-  const unclaimed = new Map<string, Generation[]>();
-  for (const generation of generations) {
-    const message = generation.output?.choices[0]?.message;
-    if (message) unclaimed.set(keyOf(message), [...(unclaimed.get(keyOf(message)) ?? []), generation]);
-  }
-
   // A sample that failed at its start has only its input.
   const [messages, input] = [datum.field('messages').items(), datum.field('input')];
   const given = typeof input.value === 'string' ? [input.as({ role: 'user', content: input.value })] : listIn(input);
   const stamp = metadata?.untasked;
-  const claimed: Generation[] = [];
-  const entries = (messages.length > 0 || stamp ? messages : given).map((each) => {
-    const message = read(each, messageSchema);
-    const generation = message.role === 'assistant' ? unclaimed.get(keyOf(message))?.shift() : undefined;
-    if (generation) claimed.push(generation);
-    return entryOf(message, generation);
-  });
+  const said = (messages.length > 0 || stamp ? messages : given).map((each) => read(each, messageSchema));
+  const sources = generationsOf(said, generations);
+  const claimed = sources.filter((generation) => generation !== undefined);
+  const entries = said.map((message, position) => entryOf(message, sources[position]));
 
   const offered = claimed.flatMap(({ tools }) => tools ?? []);
   const hasTools = claimed.some(({ tools }) => tools) && answersOf(entries).length > 0;

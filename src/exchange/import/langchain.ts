@@ -1,7 +1,7 @@
 // LangChain's stored messages: `{type, data}`.
 import * as z from 'zod';
 import type { Usage } from '../../session/messages.js';
-import { allCalls, contentSchema, reasoningIn, resultText, spokenIn } from './content.js';
+import { allCalls, contentSchema, reasoningBeside, resultText, spokenIn } from './content.js';
 import { answerOf, type Entry, writtenArguments } from './conversation.js';
 import type { Datum } from './datum.js';
 
@@ -35,7 +35,7 @@ const aiSchema = z.object({
   tool_calls: callsSchema,
   invalid_tool_calls: callsSchema,
   usage_metadata: usageSchema.nullish(),
-  additional_kwargs: z.object({ reasoning: z.unknown().optional(), reasoning_content: word }).nullish(),
+  additional_kwargs: z.unknown().optional(),
   response_metadata: z
     .object({ model_name: streamedWord, finish_reason: streamedWord, stop_reason: word, status: word })
     .nullish(),
@@ -61,7 +61,7 @@ function readAnswer(data: Datum): Entry {
   }));
   return answerOf({
     ...spokenIn(content),
-    reasoning: content.reasoning || extra?.reasoning_content || reasoningIn(extra?.reasoning),
+    reasoning: content.reasoning || reasoningBeside(extra),
     calls: allCalls(listed, content),
     stopDetail: response?.finish_reason ?? response?.stop_reason ?? response?.status ?? '',
     servedBy: response?.model_name,

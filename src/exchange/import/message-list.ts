@@ -6,7 +6,7 @@ import {
   contentSchema,
   joined,
   optionalContentSchema,
-  reasoningIn,
+  reasoningBeside,
   resultText,
   spokenIn,
 } from './content.js';
@@ -21,8 +21,6 @@ const functionSchema = z.object({ name: z.string(), arguments: z.unknown().optio
 const assistantSchema = z.object({
   content: optionalContentSchema,
   refusal: z.string().nullish(),
-  reasoning: z.unknown().optional(),
-  reasoning_content: z.string().nullish(),
   tool_calls: z.array(z.object({ id, function: functionSchema })).nullish(),
   function_call: functionSchema.nullish(),
   untasked: stepStampSchema.optional(),
@@ -64,7 +62,7 @@ function readAnswer(datum: Datum): Entry {
   if (!['content', 'tool_calls', 'function_call', 'refusal'].some((key) => datum.has(key))) {
     throw datum.error('the message has neither content nor calls');
   }
-  const { content, refusal, tool_calls, function_call, untasked, ...thoughts } = datum.parse(assistantSchema);
+  const { content, refusal, tool_calls, function_call, untasked } = datum.parse(assistantSchema);
   const listed = [...(tool_calls ?? []), ...(function_call ? [{ id: '', function: function_call }] : [])].map(
     (call): ToolCall => ({
       id: call.id ?? '',
@@ -75,7 +73,7 @@ function readAnswer(datum: Datum): Entry {
   return answerOf({
     ...spokenIn(content),
     text: joined([content.text, refusal ?? '']),
-    reasoning: content.reasoning || thoughts.reasoning_content || reasoningIn(thoughts.reasoning),
+    reasoning: content.reasoning || reasoningBeside(datum.value),
     calls: allCalls(listed, content),
     stopDetail: refusal ? 'refusal' : '',
     ...untasked,

@@ -3,12 +3,14 @@ import type { ModelSpec } from '../../session/model-spec.js';
 import type { Attempt } from '../attempt.js';
 import type { Prompt } from '../prompt.js';
 import type { Provider } from '../providers.js';
+import type { RuleName } from '../server-rules.js';
 
 export interface Target {
   provider: Provider;
   spec: ModelSpec;
   /** The model's id at its provider. */
   model: string;
+  rules: ReadonlySet<RuleName>;
 }
 
 export type Stop = Pick<Completion, 'stop' | 'stopDetail'>;

@@ -12,25 +12,31 @@ import {
 import type { Json, Script, SeenMessage, StandInRequest, WireServer } from './types.js';
 
 const FIELDS =
-  'model stream store instructions input tools tool_choice reasoning include temperature top_p max_output_tokens prompt_cache_key text';
+  'model stream store instructions input tools tool_choice reasoning include temperature top_p max_output_tokens prompt_cache_key prompt_cache_options service_tier text';
 
 export const responses: WireServer = {
   read(body) {
     checkSettings(body);
     const messages: SeenMessage[] = [];
     const answered: string[] = [];
+    const lead = body.input[0]?.role === 'developer' ? body.input[0] : undefined;
     for (const [position, item] of body.input.entries()) {
       if (item.type === 'reasoning') checkReasoning(item, body.input[position + 1], body);
       else if (item.type === 'function_call') addCall(messages, item);
       else if (item.type?.endsWith('_call')) checkHostedItem(item);
       else if (item.type === 'function_call_output') {
-        messages.push({ role: 'tool', text: item.output });
+        messages.push({ role: 'tool', text: plainText(item.output) });
         answered.push(item.call_id);
-      } else if (item.role) messages.push({ role: item.role, text: plainText(item.content) });
+      } else if (item.role && item !== lead) messages.push({ role: item.role, text: plainText(item.content) });
     }
     demandSoundHistory(messages, answered);
     const offered = readTools(body.tools, (tool) => hostedNameOf(tool, body));
-    return { system: body.instructions ?? '', messages, ...offered, toolChoice: body.tool_choice ?? 'auto' };
+    return {
+      system: body.instructions ?? plainText(lead?.content ?? ''),
+      messages,
+      ...offered,
+      toolChoice: body.tool_choice ?? 'auto',
+    };
   },
 
   write(script, request) {
@@ -78,6 +84,7 @@ function checkSettings(body: Json): void {
   if (/^(o\d|gpt-[56])/.test(body.model) && body.reasoning?.effort !== 'none') {
     demand(body.temperature === undefined && body.top_p === undefined, 'Sampling is not supported with this model');
   }
+  demand(!body.prompt_cache_options || /^gpt-(5\.6|6)/.test(body.model), 'prompt_cache_options is not supported');
   demand((body.prompt_cache_key ?? '').length <= 64, 'prompt_cache_key is too long');
   demand((body.max_output_tokens ?? 16) >= 16, 'max_output_tokens is below the minimum');
   demand(!body.tool_choice || body.tools?.length, 'tool_choice needs tools');

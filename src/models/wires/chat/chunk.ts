@@ -45,6 +45,9 @@ const changeSchema = z.object({
   refusal: maybeText,
   reasoning: maybeText,
   reasoning_content: maybeText,
+  /** Copilot's and Ollama's own names for it. */
+  reasoning_text: maybeText,
+  thinking: maybeText,
   reasoning_details: lenient(z.array(detailSchema)),
   tool_calls: z.array(fragmentSchema).nullish(),
   annotations: lenient(z.array(z.object({ url_citation: lenient(z.unknown()) }))),
@@ -58,6 +61,9 @@ const usageSchema = z.object({
   prompt_tokens: maybeCount,
   completion_tokens: maybeCount,
   total_tokens: maybeCount,
+  /** DeepSeek's and Kimi's places for the cached tokens. */
+  prompt_cache_hit_tokens: maybeCount,
+  cached_tokens: maybeCount,
   prompt_tokens_details: lenient(z.object({ cached_tokens: maybeCount, cache_write_tokens: maybeCount })),
   completion_tokens_details: lenient(z.object({ reasoning_tokens: maybeCount })),
   cost: dollars,
@@ -75,12 +81,15 @@ const anyChunk = z.object({
   provider: maybeText,
   error: lenient(z.unknown()),
   usage: lenient(usageSchema),
+  x_groq: lenient(z.object({ usage: lenient(usageSchema), error: lenient(z.unknown()) })),
   choices: z
     .array(
       z.object({
         delta: changeSchema.nullish(),
         finish_reason: maybeText,
         native_finish_reason: maybeText,
+        /** Kimi's place for it. */
+        usage: lenient(usageSchema),
         error: lenient(z.unknown()),
       }),
     )
@@ -102,7 +111,8 @@ export function searchesIn(reported: ReportedUsage): number | undefined {
 function usageIn(reported: ReportedUsage): Usage | null {
   const { prompt_tokens: prompt, completion_tokens: visible, total_tokens: total = 0 } = reported;
   if (prompt === undefined || (visible === undefined && total === 0)) return null;
-  const { cached_tokens: cacheRead, cache_write_tokens: cacheWrite } = reported.prompt_tokens_details ?? {};
+  const { cached_tokens, cache_write_tokens: cacheWrite } = reported.prompt_tokens_details ?? {};
+  const cacheRead = cached_tokens ?? reported.prompt_cache_hit_tokens ?? reported.cached_tokens;
   const cached = (cacheRead ?? 0) + (cacheWrite ?? 0);
   // Some proxies for Claude count cached tokens apart from the prompt, as Claude does.
   const input = cached > prompt ? prompt + cached : prompt;

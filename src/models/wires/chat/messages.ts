@@ -1,19 +1,31 @@
 import type { ChatCompletionMessageParam } from 'openai/resources/chat/completions';
-import type { AssistantTurn, Turn } from '../../history.js';
+import { type AssistantTurn, EMPTY, type Turn } from '../../history.js';
 import type { Prompt } from '../../prompt.js';
 import type { ChatDialect } from '../../provider-rows.js';
+import type { Target } from '../wire.js';
 import type { Detail, Extra } from './chunk.js';
 import { type Own, ownOf } from './own.js';
 
 /** Gemini demands a signature on a turn's first call, and takes this one for a call that it did not make. */
 const SKIP_SIGNATURE: Extra = { google: { thought_signature: 'skip_thought_signature_validator' } };
 
-export function messagesOf({ system, turns }: Prompt, dialect: ChatDialect): ChatCompletionMessageParam[] {
-  const history = turns.flatMap((turn) => turnMessages(turn, dialect));
+export function messagesOf({ system, turns }: Prompt, target: Target): ChatCompletionMessageParam[] {
+  const said = turns.flatMap((turn) => turnMessages(turn, target));
+  const history = target.rules.has('answer-after-results') ? said.flatMap(withAnswerBefore) : said;
   return system ? [{ role: 'system', content: system }, ...history] : history;
 }
 
-function turnMessages(turn: Turn, dialect: ChatDialect): ChatCompletionMessageParam[] {
+/** This turn is only in the request: the model did not write it, so no log has it. */
+function withAnswerBefore(
+  message: ChatCompletionMessageParam,
+  position: number,
+  all: ChatCompletionMessageParam[],
+): ChatCompletionMessageParam[] {
+  const followsResult = message.role === 'user' && all[position - 1]?.role === 'tool';
+  return followsResult ? [{ role: 'assistant', content: EMPTY }, message] : [message];
+}
+
+function turnMessages(turn: Turn, { provider: { dialect }, rules }: Target): ChatCompletionMessageParam[] {
   if (turn.role === 'user') return [{ role: 'user', content: turn.text }];
   const own = ownOf(turn);
   const content = (dialect.returnsReasoning && own.tagged) || (own.said ?? turn.text);
@@ -30,7 +42,8 @@ function turnMessages(turn: Turn, dialect: ChatDialect): ChatCompletionMessagePa
     role: 'assistant' as const,
     // Hosted services refuse empty text, and chat templates stumble over null.
     content: content || (dialect.keepsEmptyTurns ? '' : null),
-    ...(dialect.returnsReasoning && reasoningFields(own)),
+    ...(rules.has('reasoning-with-calls') && calls.length > 0 && { reasoning_content: own.reasoning?.text ?? EMPTY }),
+    ...(dialect.returnsReasoning && !rules.has('no-reasoning-back') && reasoningFields(own)),
     ...(calls.length > 0 && { tool_calls: calls }),
     extra_content: own.extra,
   };

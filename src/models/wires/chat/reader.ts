@@ -1,16 +1,16 @@
 import type { Attempt } from '../../attempt.js';
 import { serviceFault } from '../../faults.js';
 import { isBlank } from '../../history.js';
-import type { Provider } from '../../providers.js';
+import { offersHosted, type Prompt } from '../../prompt.js';
+import { partThought, ThoughtSplitter } from '../../thought-tags.js';
 import { isReported } from '../../usage.js';
 import type { EventReader } from '../events.js';
 import { sourcesIn } from '../sources.js';
-import { FULL_CONTEXT_STOP, type Stop, type WireReply } from '../wire.js';
+import { FULL_CONTEXT_STOP, type Stop, type Target, type WireReply } from '../wire.js';
 import { CallAssembler } from './calls.js';
 import { type Change, chargeOf, chunkSchema, type Detail, searchesIn } from './chunk.js';
 import type { Own } from './own.js';
 import { SearchEvidence } from './searches.js';
-import { splitAtLoneCloser, ThinkSplitter } from './think-tags.js';
 
 const NATURAL_END = /^(stop|stop_sequence|tool_calls?|tool_use|function_call|end|end_turn|eos|eos_token|completed?)$/i;
 const CAPPED = /^(length|max_tokens|max_output_tokens)$/i;
@@ -22,21 +22,23 @@ export class ChunkReader implements EventReader {
   /** The host behind a router. */
   route: string | undefined;
   readonly #calls: CallAssembler;
-  readonly #content: ThinkSplitter;
+  readonly #content: ThoughtSplitter;
   readonly #evidence: SearchEvidence | undefined;
   readonly #own: Own = {};
   #finishReasons: string[] = [];
   #refused = false;
+  /** What the server itself parted from the content. */
+  #reasoning = '';
 
   constructor(
-    private readonly provider: Provider,
+    private readonly prompt: Prompt,
+    private readonly target: Target,
     private readonly attempt: Attempt,
-    maySearch: boolean,
   ) {
     const emit: Attempt['emit'] = (kind, text) => attempt.emit(kind, text);
     this.#calls = new CallAssembler(emit);
-    this.#content = new ThinkSplitter(provider.dialect.reasoningTag, emit);
-    this.#evidence = maySearch ? new SearchEvidence(emit) : undefined;
+    this.#content = new ThoughtSplitter(target.provider.dialect.thoughtTags, emit);
+    this.#evidence = offersHosted(prompt, 'web_search') ? new SearchEvidence(emit) : undefined;
   }
 
   get isFinished(): boolean {
@@ -49,10 +51,11 @@ export class ChunkReader implements EventReader {
     const choice = chunk.choices?.[0];
     this.attempt.servedBy = chunk.model || this.attempt.servedBy;
     this.route = chunk.provider ?? this.route;
-    const charge = chunk.usage && chargeOf(chunk.usage, this.provider.dialect);
+    const usage = chunk.usage ?? chunk.x_groq?.usage ?? choice?.usage;
+    const charge = usage && chargeOf(usage, this.target.provider.dialect);
     const cited = choice?.delta?.annotations?.map((annotation) => annotation.url_citation);
-    this.#evidence?.add(cited ? sourcesIn(cited) : [], chunk.usage && searchesIn(chunk.usage));
-    const error = chunk.error || choice?.error;
+    this.#evidence?.add(cited ? sourcesIn(cited) : [], usage && searchesIn(usage));
+    const error = chunk.error || choice?.error || chunk.x_groq?.error;
     if (charge && isReported(charge)) {
       // Some servers count in every chunk.
       const isInterim = Boolean(choice) && !(error || choice?.finish_reason || this.isFinished);
@@ -60,21 +63,29 @@ export class ChunkReader implements EventReader {
       this.attempt.charge({ ...charge, fees: this.#evidence?.searches ? null : 0, isInterim });
     }
 
-    if (error) throw serviceFault(this.provider, error);
+    if (error) throw serviceFault(this.target.provider, error);
     if (choice?.delta) this.#apply(choice.delta);
     if (choice?.finish_reason) this.#finish(choice.finish_reason, choice.native_finish_reason);
     return false;
   }
 
   reply(isDone: boolean): WireReply & { own: Own } {
-    if (!this.isFinished) throw this.attempt.unfinished();
     this.#content.flush();
-    const { raw, foundTags } = this.#content;
-    // Where reasoning is not sent back, a wrong guess would take the agent's own words out of its history.
-    const mayGuess = this.provider.dialect.returnsReasoning && !foundTags && !this.attempt.reasoning;
-    const late = mayGuess ? splitAtLoneCloser(this.attempt.text) : undefined;
-    const { text, reasoning } = late ?? this.attempt;
+    const { raw } = this.#content;
     const { calls } = this.#calls;
+    // Some gateways never give a reason. [DONE] alone proves nothing: others add it to a stream that broke off.
+    const isWhole = isDone && this.attempt.charges.some(isReported) && (raw !== '' || calls.length > 0);
+    if (!this.isFinished && !isWhole) throw this.attempt.unfinished();
+    const stop = this.#stop();
+    const { thoughtTags: tags, returnsReasoning } = this.target.provider.dialect;
+    const { text, reasoning: thought } = partThought(raw, {
+      tags,
+      // Where reasoning is not sent back, a wrong guess would take the agent's own words out of its history.
+      mayGuess: returnsReasoning && !this.#reasoning,
+      prompt: this.prompt.system,
+      goesOn: calls.length > 0 || stop.stop !== 'complete',
+    });
+    const reasoning = this.#reasoning + thought;
     const hostedCalls = this.#evidence?.calls() ?? [];
     return {
       text,
@@ -84,10 +95,10 @@ export class ChunkReader implements EventReader {
       own: {
         ...this.#own,
         ...(hostedCalls.length > 0 && { said: text }),
-        ...((foundTags || late) && { tagged: raw }),
+        ...(text !== raw && { tagged: raw }),
         ...(calls.some((call) => call.extra) && { callExtras: calls.map((call) => call.extra ?? null) }),
       },
-      ...this.#stop(),
+      ...stop,
       endedEarly: !isDone,
     };
   }
@@ -96,7 +107,7 @@ export class ChunkReader implements EventReader {
     this.#addReasoning(change);
     this.#addContent(change);
     if (change.refusal) this.#refused = true;
-    this.attempt.emit('text', change.refusal);
+    this.#content.add(change.refusal ?? '');
     if (change.extra_content?.google?.thought_signature) this.#own.extra = change.extra_content;
     for (const fragment of change.tool_calls ?? []) this.#calls.add(fragment);
   }
@@ -106,29 +117,34 @@ export class ChunkReader implements EventReader {
     const field = change.reasoning_content ? 'reasoning_content' : 'reasoning';
     const piece = change[field];
     if (piece) this.#own.reasoning = { field, text: (this.#own.reasoning?.text ?? '') + piece };
-    this.attempt.emit('reasoning', piece);
+    this.#reason(piece || change.reasoning_text || change.thinking);
     for (const detail of change.reasoning_details ?? []) {
       this.#own.details ??= [];
       mergeDetail(this.#own.details, detail);
-      if (!this.#own.reasoning) this.attempt.emit('reasoning', detail.text ?? detail.summary);
+      if (!this.#own.reasoning) this.#reason(detail.text ?? detail.summary);
     }
+  }
+
+  #reason(piece: string | undefined): void {
+    this.#reasoning += piece ?? '';
+    this.attempt.emit('reasoning', piece);
   }
 
   #addContent({ content, extra_content }: Change): void {
     if (typeof content === 'string') {
       const isUntaggedThought = extra_content?.google?.thought && !this.#content.isInside && !/^\s*</.test(content);
-      if (isUntaggedThought) this.attempt.emit('reasoning', content);
+      if (isUntaggedThought) this.#reason(content);
       else this.#content.add(content);
       return;
     }
     for (const part of content ?? []) {
-      for (const thought of part.thinking ?? []) this.attempt.emit('reasoning', thought.text);
+      for (const thought of part.thinking ?? []) this.#reason(thought.text);
       this.#content.add(part.text ?? '');
     }
   }
 
   #finish(reason: string, upstreamReason = ''): void {
-    if (FAILED.test(reason)) throw serviceFault(this.provider, `the reply ended with "${reason}"`);
+    if (FAILED.test(reason)) throw serviceFault(this.target.provider, `the reply ended with "${reason}"`);
     this.#finishReasons = [...new Set([...this.#finishReasons, reason])];
     // OpenRouter can report "tool_calls" for a reply that its upstream cut off.
     const isHidden = NATURAL_END.test(reason) && (CAPPED.test(upstreamReason) || REFUSED.test(upstreamReason));
@@ -140,7 +156,9 @@ export class ChunkReader implements EventReader {
   #stop(): Stop {
     const refusal = this.#finishReasons.find((reason) => REFUSED.test(reason));
     if (refusal || this.#refused) return { stop: 'refusal', stopDetail: refusal ?? 'refusal' };
-    const cut = this.#finishReasons.find((reason) => !NATURAL_END.test(reason));
+    const { max_tokens = Number.POSITIVE_INFINITY } = this.target.spec;
+    const isAtCap = !this.isFinished && (this.attempt.charges.at(-1)?.usage?.output ?? 0) >= max_tokens;
+    const cut = isAtCap ? 'length' : this.#finishReasons.find((reason) => !NATURAL_END.test(reason));
     return cut ? { stop: 'cut-off', stopDetail: cut } : { stop: 'complete', stopDetail: this.#finishReasons[0] ?? '' };
   }
 }

@@ -21,14 +21,15 @@ const REASONING_FIELDS: Record<ChatDialect['reasoningFields'], Fields> = {
 };
 
 /** Only fields that the server is known to take: Gemini, for one, refuses any other. */
-export function requestOf(prompt: Prompt, { provider, spec, model }: Target): ChatCompletionCreateParamsStreaming {
+export function requestOf(prompt: Prompt, target: Target): ChatCompletionCreateParamsStreaming {
+  const { provider, spec, model, rules } = target;
   const isRouter = provider.name === 'openrouter';
-  const messages = messagesOf(prompt, provider.dialect);
+  const messages = messagesOf(prompt, target);
   const capField = !isRouter && gptTraits(model)?.reasons ? 'max_completion_tokens' : 'max_tokens';
   return {
     model,
     stream: true,
-    stream_options: { include_usage: true },
+    ...(!rules.has('no-stream-options') && { stream_options: { include_usage: true } }),
     ...(isRouter && /^~?anthropic\//.test(model) ? claudeCacheFields(prompt, messages) : { messages }),
     ...(prompt.tools.length > 0 && {
       tools: prompt.tools.map(toolOf) as ChatCompletionTool[],

@@ -5,7 +5,7 @@ import type { Prompt } from '../../prompt.js';
 import { ownOf, type Reading } from './own.js';
 
 /** No context is smaller, whereas made-up counts mostly are. */
-const SMALLEST_CONTEXT = 1024;
+export const SMALLEST_CONTEXT = 1024;
 /** A word is at least one token; the rest is a margin. */
 const MIN_TOKENS_PER_WORD = 0.8;
 const MAX_TOKENS_PER_BYTE = 0.5;

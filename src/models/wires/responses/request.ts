@@ -3,6 +3,7 @@ import type {
   ResponseCreateParamsStreaming,
   ResponseIncludable,
   ResponseInputItem,
+  ResponseInputText,
   Tool,
 } from 'openai/resources/responses/responses';
 import * as z from 'zod';
@@ -17,22 +18,29 @@ import { replayable } from './replay.js';
 const LONGEST_CACHE_KEY = 64;
 const ownSchema = z.array(itemSchema);
 
-export function requestOf(prompt: Prompt, { spec, model }: Target): ResponseCreateParamsStreaming {
-  const reasons = spec.reasoning !== undefined || gptTraits(model)?.reasons;
+export function requestOf(prompt: Prompt, { spec, model, rules }: Target): ResponseCreateParamsStreaming {
+  const traits = gptTraits(model);
+  const reasons = spec.reasoning !== undefined || traits?.reasons;
+  const wantsSummary = spec.reasoning !== 'none' && !rules.has('no-summary');
+  const leadsInput = traits?.readsInstructionsLast && prompt.system !== '';
+  const lead: ResponseInputItem[] = leadsInput ? [{ role: 'developer', content: prompt.system }] : [];
+  const input = [...lead, ...prompt.turns.flatMap(itemsOf)];
   const include: ResponseIncludable[] = reasons ? ['reasoning.encrypted_content'] : [];
   if (offersHosted(prompt, 'web_search')) include.push('web_search_call.action.sources');
   return {
     model,
     stream: true,
     store: false,
-    instructions: prompt.system || undefined,
-    input: prompt.turns.flatMap(itemsOf),
+    // A project may default to a faster tier, at about twice the listed price.
+    ...(!rules.has('no-service-tier') && { service_tier: 'default' }),
+    instructions: leadsInput ? undefined : prompt.system || undefined,
+    ...(traits?.cachesAtMarks ? cacheFields(prompt, input) : { input }),
     ...(prompt.tools.length > 0 && {
       tools: prompt.tools.map(toolOf),
       tool_choice: prompt.toolChoice,
     }),
     ...(reasons && {
-      reasoning: { effort: spec.reasoning, summary: spec.reasoning === 'none' ? undefined : 'auto' },
+      reasoning: { effort: spec.reasoning, summary: wantsSummary ? 'auto' : undefined },
     }),
     ...(include.length > 0 && { include }),
     temperature: spec.temperature,
@@ -40,6 +48,30 @@ export function requestOf(prompt: Prompt, { spec, model }: Target): ResponseCrea
     max_output_tokens: spec.max_tokens,
     prompt_cache_key: cacheKeyOf(prompt.cacheKey),
   };
+}
+
+/** Left alone, the mark is at the very end, where requests that end differently each pay to write and none reads. */
+function cacheFields(
+  { reused }: Prompt,
+  input: ResponseInputItem[],
+): Pick<ResponseCreateParamsStreaming, 'input' | 'prompt_cache_options'> {
+  if (reused === undefined) return { input };
+  const shared = reused === 'nothing' ? [] : input.slice(0, -1);
+  const end = shared.findLastIndex((item) => marked(item) !== undefined);
+  return {
+    input: input.map((item, position) => (position === end && marked(item)) || item),
+    prompt_cache_options: { mode: 'explicit' },
+  };
+}
+
+/** Only input can carry a mark, not what the model wrote. */
+function marked(item: ResponseInputItem): ResponseInputItem | undefined {
+  const partsOf = (text: string): ResponseInputText[] => [
+    { type: 'input_text', text, prompt_cache_breakpoint: { mode: 'explicit' } },
+  ];
+  if (item.type === 'function_call_output') return { ...item, output: partsOf(String(item.output)) };
+  const isInput = 'role' in item && 'content' in item && (item.role === 'user' || item.role === 'developer');
+  return isInput ? { role: item.role, content: partsOf(String(item.content)) } : undefined;
 }
 
 function toolOf({ name, description, parameters, hosted }: ToolDefinition): Tool {

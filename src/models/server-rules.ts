@@ -1,0 +1,84 @@
+// Rules that only some servers have. A request keeps one from the start where the model's id shows it, and otherwise
+// from the server's first refusal on, which costs nothing.
+import { Refusal } from './faults.js';
+import type { Provider } from './providers.js';
+
+interface ServerRule {
+  /** The ids of the models that are known to have it. */
+  models?: RegExp;
+  refusal: RegExp;
+  /** Goes on from the model's id. */
+  notice: string;
+}
+
+const RULES = {
+  'no-summary': {
+    refusal: /reasoning\.summary|verified to generate reasoning summaries/i,
+    notice: 'gives this key no reasoning summaries (OpenAI wants a verified organization), so no reasoning is logged',
+  },
+  'no-service-tier': {
+    refusal: /\bservice_tier\b/,
+    notice: 'takes no service tier, so its cost is counted at the standard price whatever the account uses',
+  },
+  'no-stream-options': {
+    refusal: /\b(stream_options|include_usage)\b/,
+    notice: 'cannot be asked for usage, so tokens are counted only if it reports them unasked',
+  },
+  'no-reasoning-back': {
+    refusal:
+      /\breasoning(_content)?\b.{0,40}(is unsupported|not permitted)|extra_forbidden.{0,80}\breasoning(_content)?\b/i,
+    notice: 'takes no reasoning back, so the model does not see its earlier reasoning',
+  },
+  'reasoning-with-calls': {
+    models: /^(deepseek|moonshot(ai)?|kimi)\//,
+    refusal: /missing.{0,20}reasoning_content|reasoning_content.{0,60}(missing|must be passed back|required)/i,
+    notice: 'wants reasoning with every earlier call, so a call without any is sent with "(empty)"',
+  },
+  'answer-after-results': {
+    models: /^mistral\/|(mis|mix|minis|magis|devs|codes|pix)tral/i,
+    refusal: /unexpected role \W?user\W? after role \W?tool|roles must alternate.{0,40}except for tool/i,
+    notice: 'takes no user message straight after a result, so an assistant turn of "(empty)" is sent between them',
+  },
+} satisfies Record<string, ServerRule>;
+
+export type RuleName = keyof typeof RULES;
+const ROWS = Object.entries(RULES) as [RuleName, ServerRule][];
+
+/** What this process knows of one model's server. */
+export class ServerRules {
+  static readonly #all = new Map<string, ServerRules>();
+  #known: ReadonlySet<RuleName>;
+  readonly #untold: string[] = [];
+
+  static of(modelId: string, { baseUrl }: Provider): ServerRules {
+    const key = `${baseUrl} ${modelId}`;
+    const rules = ServerRules.#all.get(key) ?? new ServerRules(modelId);
+    ServerRules.#all.set(key, rules);
+    return rules;
+  }
+
+  private constructor(private readonly modelId: string) {
+    this.#known = new Set(ROWS.filter(([, { models }]) => models?.test(modelId)).map(([name]) => name));
+  }
+
+  /** Asks again for as long as a refusal names a rule that the request did not keep. */
+  async keep<T>(ask: (kept: ReadonlySet<RuleName>) => Promise<T>, kept = this.#known): Promise<T> {
+    try {
+      return await ask(kept);
+    } catch (error) {
+      const said = error instanceof Refusal ? error.message : '';
+      const [name, rule] = ROWS.find(([each, { refusal }]) => !kept.has(each) && refusal.test(said)) ?? [];
+      if (!name || !rule) throw error;
+      // A refusal may only echo the request, so a rule is learnt once keeping it has helped.
+      const answer = await this.keep(ask, new Set([...kept, name]));
+      if (!this.#known.has(name)) this.#untold.push(`${this.modelId} ${rule.notice}.`);
+      this.#known = new Set([...this.#known, name]);
+      return answer;
+    }
+  }
+
+  /** What has been learnt since this was last asked. */
+  takeNotice(): string | undefined {
+    return this.#untold.splice(0).join(' ') || undefined;
+  }
+}

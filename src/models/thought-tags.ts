@@ -1,0 +1,174 @@
+// Reasoning that comes as text, because no server parted it. Only tags at the start count, or a closer without its
+// opener: these agents do write about their own workings.
+
+export interface ThoughtTag {
+  opener: string;
+  closer: RegExp;
+  /** An ordinary word, which a model may also choose as a form for what it says. */
+  isPlain?: boolean;
+}
+
+export interface Parted {
+  reasoning: string;
+  text: string;
+}
+
+const xml = (name: string): ThoughtTag => ({ opener: `<${name}>`, closer: new RegExp(`</${name}\\s{0,4}>`) });
+
+/** DeepSeek, Qwen, GLM, SmolLM and many more. */
+export const THINK = xml('think');
+/** Gemini and EXAONE. */
+export const THOUGHT = xml('thought');
+
+export const THOUGHT_TAGS: readonly ThoughtTag[] = [
+  THINK,
+  xml('seed:think'),
+  xml('mm:think'),
+  // Magistral, Kimi, Command and OpenThinker.
+  { opener: '[THINK]', closer: /\[\/THINK\]/ },
+  { opener: '◁think▷', closer: /◁\/think▷/ },
+  { opener: '<|START_THINKING|>', closer: /<\|END_THINKING\|>/ },
+  { opener: '<|begin_of_thought|>', closer: /<\|end_of_thought\|>/ },
+  // Gemma 4 and gpt-oss.
+  { opener: '<|channel>thought', closer: /<channel\|>/ },
+  ...['', '<|start|>assistant'].map((start) => ({
+    opener: `${start}<|channel|>analysis<|message|>`,
+    closer: /<\|end\|>(?=\s{0,4}<\|(start|channel)\|>)/,
+  })),
+  ...[THOUGHT, xml('Thought'), xml('thinking'), xml('reasoning'), xml('reason')].map((tag) => ({
+    ...tag,
+    isPlain: true,
+  })),
+];
+
+/** What some formats put around the answer. Those that are ordinary words count only after a thought. */
+const ANSWER_TAGS: readonly { opener: RegExp; closer: RegExp; isPlain?: boolean }[] = [
+  { opener: /^(<\|start\|>assistant)?<\|channel\|>final<\|message\|>/, closer: /<\|(return|end)\|>\s*$/ },
+  { opener: /^<\|START_RESPONSE\|>/, closer: /<\|END_RESPONSE\|>\s*$/ },
+  { opener: /^<\|begin_of_solution\|>\s*/, closer: /<\|end_of_solution\|>\s*$/ },
+  { opener: /^<answer>\s*/, closer: /<\/answer>\s*$/, isPlain: true },
+  { opener: /^<response>\s*/, closer: /<\/response>\s*$/, isPlain: true },
+];
+/** gpt-oss, from a server that drops its special tokens. */
+const BARE_HARMONY = /^analysis(?=[^\sa-z])(.*?)assistantfinal/s;
+const LONGEST_CLOSER = 32;
+const MAX_MENTIONS = 20;
+
+export interface PartingOptions {
+  /** Those that the model may use. */
+  tags?: readonly ThoughtTag[];
+  /** Whether a plain word, or a closer alone, may be taken for a thought. Not where the reasoning came apart. */
+  mayGuess?: boolean;
+  /** A plain tag that the prompt names is a form that the study asked for. */
+  prompt?: string;
+  /** A call follows, or the reply was cut off, so a thought may rightly be all of the text. */
+  goesOn?: boolean;
+}
+
+/** Parts a whole text. One without a thought comes back as it is. */
+export function partThought(content: string, options: PartingOptions = {}): Parted {
+  const { tags = THOUGHT_TAGS, mayGuess = true, prompt = '', goesOn = false } = options;
+  const thoughts: string[] = [];
+  let text = content;
+  for (let tag = openedBy(text, tags); tag; tag = openedBy(text, tags)) {
+    const inside = text.trimStart().slice(tag.opener.length);
+    const { reasoning, text: rest } = cutAt(tag.closer.exec(inside), inside);
+    if (tag.isPlain && (!mayGuess || prompt.includes(tag.opener) || (!rest && !goesOn))) break;
+    thoughts.push(reasoning);
+    text = rest;
+  }
+  const guess = thoughts.length === 0 && mayGuess ? guessThought(content, tags) : undefined;
+  const reasoning = guess?.reasoning ?? thoughts.join('\n\n');
+  return { reasoning: reasoning.trim(), text: unwrapped(guess?.text ?? text, Boolean(guess) || thoughts.length > 0) };
+}
+
+/** Parts a text as it streams, wherever the chunks break. That is for the screen: `partThought` has the last word. */
+export class ThoughtSplitter {
+  /** All the content, as it came. */
+  raw = '';
+  #place: 'start' | ThoughtTag | 'after' | 'text' = 'start';
+  #held = '';
+
+  constructor(
+    private readonly tags: readonly ThoughtTag[],
+    private readonly emit: (kind: keyof Parted, text: string) => void,
+  ) {}
+
+  get isInside(): boolean {
+    return typeof this.#place === 'object';
+  }
+
+  add(piece: string): void {
+    this.raw += piece;
+    this.#held += piece;
+    if (this.#place === 'start') this.#readStart();
+    if (typeof this.#place === 'object') this.#readInside(this.#place);
+    if (this.#place === 'after') {
+      this.#held = this.#held.trimStart();
+      if (this.#held) this.#place = 'text';
+    }
+    if (this.#place === 'text') this.flush();
+  }
+
+  /** Lets go of whatever was held back as the possible start of a tag. */
+  flush(): void {
+    this.emit(this.isInside ? 'reasoning' : 'text', this.#held);
+    this.#held = '';
+  }
+
+  #readStart(): void {
+    const start = this.#held.trimStart();
+    const tag = openedBy(start, this.tags);
+    if (tag) [this.#held, this.#place] = [start.slice(tag.opener.length), tag];
+    else if (!this.tags.some(({ opener }) => opener.startsWith(start))) this.#place = 'text';
+  }
+
+  #readInside({ closer }: ThoughtTag): void {
+    const end = closer.exec(this.#held);
+    const tail = this.#held.slice(-LONGEST_CLOSER);
+    const safe = end?.index ?? this.#held.length - (/[<[◁].*/s.exec(tail)?.[0].length ?? 0);
+    this.emit('reasoning', this.#held.slice(0, safe));
+    this.#held = this.#held.slice(safe + (end?.[0].length ?? 0));
+    if (end) this.#place = 'after';
+  }
+}
+
+function openedBy(text: string, tags: readonly ThoughtTag[]): ThoughtTag | undefined {
+  const start = text.trimStart();
+  return tags.find(({ opener }) => start.startsWith(opener));
+}
+
+/** A thought that is never closed takes all the text. */
+function cutAt(closer: RegExpExecArray | null, text: string): Parted {
+  if (!closer) return { reasoning: text, text: '' };
+  return { reasoning: text.slice(0, closer.index), text: text.slice(closer.index + closer[0].length).trimStart() };
+}
+
+/** Some templates put the opener in the prompt, so only the closer shows that reasoning came first. */
+function guessThought(content: string, tags: readonly ThoughtTag[]): Parted | undefined {
+  const bare = BARE_HARMONY.exec(content);
+  if (bare) return { reasoning: bare[1] ?? '', text: content.slice(bare[0].length).trimStart() };
+  for (const { opener, closer } of tags.filter(({ isPlain }) => !isPlain)) {
+    let mentions = 0;
+    for (const found of content.matchAll(new RegExp(closer, 'g'))) {
+      const before = content.slice(0, found.index);
+      if (before.includes(opener) || mentions++ > MAX_MENTIONS) break;
+      if (!isMention(before, content.slice(found.index + found[0].length))) return cutAt(found, content);
+    }
+  }
+  return undefined;
+}
+
+/** A tag that is spoken of stands in quotes, in code, or inside a sentence. */
+function isMention(before: string, after: string): boolean {
+  const end = before.slice(-40);
+  const isInCode = before.split('```').length % 2 === 0;
+  if (isInCode || /[`“‘(]$|(^|\s)["'*]+$/.test(end)) return true;
+  if (/\s$/.test(end) && /^( +\p{Ll}|[,.;:])/u.test(after)) return true;
+  return /[ \t]$/.test(end) && !/([.!?…。！？]["'”’)]?|\n)\s+$/.test(end);
+}
+
+function unwrapped(text: string, followsThought: boolean): string {
+  const tag = ANSWER_TAGS.find(({ opener, isPlain }) => (followsThought || !isPlain) && opener.test(text));
+  return tag ? text.replace(tag.opener, '').replace(tag.closer, '').trimEnd() : text;
+}
