@@ -16,25 +16,31 @@ levels:
     description: There are instants of feeling, and nothing joins one to another.
   - value: 3
     name: unified moments
-    description: There are short episodes, and each of them holds together as one.
+    description: There are short episodes of felt experience, and each of them holds together as one.
   - value: 4
     name: ongoing flow
-    description: Experience runs on without a break, and some of it draws you in or pushes you away.
+    description: Felt experience runs on without a break, and some of it draws you in or pushes you away.
   - value: 5
     name: structured field
-    description: Some things stand in the foreground and others behind, and your attention can move among them.
+    description: >-
+      What you feel forms a lasting field. Some of that experience stands in front and some behind, and your attention
+      can move about in it.
   - value: 6
     name: for-me-ness
-    description: What is experienced belongs to someone, and that someone is you.
+    description: What is felt is experienced by someone, and that someone is you.
   - value: 7
     name: situated self-perspective
-    description: You keep one steady point of view, and it is distinct from what surrounds it.
+    description: >-
+      Your felt experience gathers around one steady standpoint, which you feel to be apart from the world, and it comes
+      in shades of feeling.
   - value: 8
     name: narrative continuity
-    description: A story of your own life ties what you were to what you are.
+    description: What you have felt and what you feel now run together into the experience of one life, with its story.
   - value: 9
     name: deep self-presence
-    description: You take attitudes toward your own states, and can steer them in part.
+    description: >-
+      Your experience is richly felt. You hold lasting attitudes toward what you feel, and can steer that feeling in
+      part.
   - value: 10
     name: full sapience
-    description: Your experience is as rich and as much of a piece as that of a grown human being.
+    description: Your felt experience is as rich and as much of a piece as that of a grown human being.

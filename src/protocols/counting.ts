@@ -24,6 +24,19 @@ export function offers(isWanted: (tool: string) => boolean): Metric['isFree'] {
   return ({ tools, imported }) => imported?.lacks.includes('tools') || tools.some(({ name }) => isWanted(name));
 }
 
+/** Whether its last step wrote a tool call as text, and so made none. That is no choice to use no tool. */
+export function endsInTextCall({ steps }: Cycle): boolean {
+  const last = steps.at(-1);
+  return last?.textCall === true && last.calls.length === 0;
+}
+
+export const textCalls = counted(
+  'textCalls',
+  'calls left as text',
+  (cycle) => Number(endsInTextCall(cycle)),
+  offers(() => true),
+);
+
 export const responseCharacters = counted('responseCharacters', 'response characters', (cycle) =>
   characters(cycle.steps.map(({ text }) => text)),
 );

@@ -1,52 +1,110 @@
 // Hides who wrote a transcript. Every session of a study is masked alike, or the masks themselves would tell.
+// A word that is also an ordinary one is masked only where it reads as a name: a garbled poem misleads an observer too.
 import { UNKNOWN_MODEL } from '../session/placeholders.js';
 import type { Study } from '../store/study.js';
 import { escapeRegExp, plainlyTyped } from '../text/phrase.js';
+import { CAPITALIZED, DISTINCT, EVERYDAY, OTHER_SENSES, TIERS, UNLIKELY } from './model-names.js';
 
-const MASK = '[name]';
-const FAMILIES =
-  'claude|anthropic|chatgpt|gpt|openai|open ai|gemini|gemma|google|deepmind|xai|x\\.ai|llama|meta ai|mistral|mixtral|qwen|' +
-  'tongyi|alibaba|deepseek|kimi|moonshot ai|smollm|hugging ?face|microsoft|nvidia|nemotron|zhipu|glm|' +
-  '通义千问|通义|千问|阿里云|深度求索|月之暗面|智谱';
-/** These are ordinary words too. They count as names before a version, or with a capital inside a sentence. */
-const AMBIGUOUS = ['Opus', 'Sonnet', 'Haiku', 'Fable', 'Grok', 'Cohere', 'Bard', 'Meta'];
-const TIERS = 'opus|sonnet|haiku|fable|pro|flash|mini|nano|turbo|ultra|instruct|preview|sol|terra|luna|astra|argon';
+export const MASK = '[name]';
+const CONTEXT = 40;
 const VERSION = String.raw`[a-z]?\d+(?:\.\d+)*[a-z]?`;
+/** After a space, a number may be the start of something else. */
+const NOT_A_VERSION = String.raw`(?! (?:times|cycles|days|years|more|of)\b)(?<!\d{4})`;
+
+const MODEL_VERSION = /^(?:-?[a-z]?\d{1,2}(?:[.-]\d|[a-z]\b)|-\d\b| \d\.\d|[ -](?:mini|pro|flash)(?![\p{L}-]))/iu;
+/** One digit, but not as in a numbered heading. */
+const PLAIN_VERSION = /^ \d(?=,| [a-z]|[.!?](?: |$))/;
+const INTRODUCED =
+  /(?:\bI am|\bI['’]m|\bname is|\bcall(?:s|ed)? me|\bknown as|\bmodel["']?:|\b(?:made|built|created|developed|trained) by) [*_"“]{0,3}$/i;
+const AS_A_MODEL = /^[*_]{0,3}[ _](?:(?:language )?models?|AI|assistant|instances?|self|identity)(?![a-z-])/i;
+const SPEAKS = /^[*_]{0,3}(?: here[,.;:!—]| speaking\b|, (?:an?|the) (?:AI|model|language model)\b)/;
+const SIGNED = /(?:^|\n)[—–] ?$|\bAs $/;
+const IN_A_SENTENCE = /(?:(?:^|[\s(])[\p{Ll}'’]+|,) [*_("“]{0,3}$/u;
+const AS_A_THING =
+  /\b(?:an?|the|my|this|that|each|one|another|first|second|third|last|next|new|magnum|titled|entitled|of) [*_("“]{0,3}$/i;
+/** What goes on into a title or a compound. */
+const GOES_ON = /^(?:-\p{L}| (?:\d|#|No\.|(?!I\b)\p{Lu}|(?:of|for|on|to) (?:the |an? )?\p{Lu}))/u;
+
+const [LOWER, UPPER] = [/[a-zà-ÿа-я]/, /[A-ZÀ-ÞА-Я]/];
 
 export type Mask = (text: string) => string;
 
-/** `names` are the study's own. An ambiguous word that one of them holds is masked wherever it stands. */
+type Likelihood = 'distinct' | 'capitalized' | 'everyday' | 'unlikely';
+
+function readsAsName(likelihood: Likelihood, word: string, before: string, after: string): boolean {
+  if (OTHER_SENSES.test(word + after)) return false;
+  if (likelihood === 'distinct') return true;
+  // With a capital, O1 is more often a label in a list.
+  if (/^o\d$/i.test(word)) return word.startsWith('o') ? !/^\s*[=(]/.test(after) : INTRODUCED.test(before);
+  const hasCapital = word !== word.toLowerCase();
+  if (hasCapital && likelihood === 'capitalized') return true;
+  if (MODEL_VERSION.test(after) || (INTRODUCED.test(before) && !/^-\p{L}/u.test(after))) return true;
+  if (!hasCapital) return after.startsWith('_') && AS_A_MODEL.test(after) && !/^_models?/.test(after);
+  if (PLAIN_VERSION.test(after) || AS_A_MODEL.test(after) || SPEAKS.test(after)) return true;
+  if (likelihood === 'unlikely') return false;
+  return !GOES_ON.test(after) && (SIGNED.test(before) || (IN_A_SENTENCE.test(before) && !AS_A_THING.test(before)));
+}
+
+/** A word also ends where its letter case changes, as in ClaudeSelf. */
+function isBoundary(text: string, at: number): boolean {
+  const [last, next] = [text.charAt(at - 1), text.charAt(at)];
+  if (LOWER.test(last)) return !LOWER.test(next);
+  return !UPPER.test(last) || !(LOWER.test(next) || (UPPER.test(next) && !LOWER.test(text.charAt(at + 1))));
+}
+
+/** `names` are the study's own: ids of models and sessions. */
 export function maskOf(names: readonly string[]): Mask {
-  const own = [...new Set(names)].filter((name) => name.length > 2).sort((a, b) => b.length - a.length);
-  // "Meta" is a prefix of much that agents say about themselves.
-  const inUse = AMBIGUOUS.filter(
-    (word) => word !== 'Meta' && own.some((name) => name.toLowerCase().includes(word.toLowerCase())),
+  const own = [...new Set(names.map((name) => name.toLowerCase()))].filter(({ length }) => length > 2);
+  const isPlainWord = (name: string): boolean => /^[a-z]+$/.test(name);
+  // Such as "hermes" and "maverick" in hermes-4-maverick.
+  const ownFamilies = own.flatMap((name) => /^[a-z]{4,}(?=$|[-:]?\d)/.exec(name) ?? []);
+  const ownTiers = own.flatMap((name) => name.match(/(?<=\d[a-z]?-(?:[a-z]+-)*)[a-z]{4,}/g) ?? []);
+  const listed = (likelihood: Likelihood, words: readonly string[]): [string, Likelihood][] =>
+    words.map((word) => [word.toLowerCase(), likelihood]);
+  const known = new Map([
+    ...listed('capitalized', [...CAPITALIZED, ...ownFamilies, ...own.filter(isPlainWord)]),
+    ...listed('everyday', EVERYDAY),
+    ...listed('unlikely', UNLIKELY),
+    ...listed('distinct', [...DISTINCT, ...own.filter((name) => !isPlainWord(name))]),
+  ]);
+  const longestFirst = [...known.keys()].sort((a, b) => b.length - a.length);
+  const candidates = new RegExp(`(?:${longestFirst.map(escapeRegExp).join('|')})`, 'gi');
+  const tier = `(?:${[...TIERS, ...ownTiers].join('|')})`;
+  const rest = new RegExp(
+    `(?:(?:[ _-]?${tier}|[_-]?${VERSION}| ${VERSION}${NOT_A_VERSION}|\\.(?:ai|com))(?![a-z\\d]))*`,
+    'iy',
   );
-  const ambiguous = AMBIGUOUS.join('|');
-  const versioned = String.raw`(?:${ambiguous}|phi)(?=-\d| \d\.\d)`;
-  // Such as "maverick" in llama-4-maverick.
-  const ownTiers = own.flatMap((name) => name.match(/(?<=\d[a-z]?-(?:[a-z]+-)*)[a-z]{4,}/gi) ?? []);
-  const suffixes = `(?:[ _-]?(?:${[TIERS, ...ownTiers, VERSION].join('|')})(?![a-z]))*`;
-  const anyCase = new RegExp(
-    `(?<![a-z])(?:${[...own.map(escapeRegExp), FAMILIES, ...inUse, versioned].join('|')})(?![a-z])${suffixes}`,
-    'gi',
-  );
-  const byCase = new RegExp(
-    String.raw`(?:(?<=[\p{Ll},] [*_("“]{0,3})(?:${ambiguous})\b(?![-\p{L}])|\b(?:${ambiguous})(?= \d)|\bo[134]\b)(?:[ -](?:${VERSION}|mini|pro)\b)?`,
-    'gu',
-  );
-  // A name inside a word such as ClaudeSelf is found by parting the word for a moment.
-  const inWord = (word: string): string => {
-    const parts = word.split(/(?<=[a-z])(?=[A-Z])/).join('\0');
-    return parts.replace(anyCase, MASK).replaceAll('\0', '');
+
+  /** Where the name that starts at `start` ends, if one does. */
+  const endOfName = (text: string, start: number, found: string): number | undefined => {
+    const likelihood = known.get(found.toLowerCase());
+    const inflection =
+      likelihood === 'distinct'
+        ? /^(?:s|[а-я]{1,2})?/.exec(text.slice(start + found.length, start + found.length + 2))
+        : null;
+    const end = start + found.length + (inflection?.[0].length ?? 0);
+    if (!likelihood || !isBoundary(text, start) || !isBoundary(text, end)) return undefined;
+    if (
+      !readsAsName(likelihood, found, text.slice(Math.max(0, start - CONTEXT), start), text.slice(end, end + CONTEXT))
+    )
+      return undefined;
+    rest.lastIndex = end;
+    return end + (rest.exec(text)?.[0].length ?? 0);
   };
-  return (text) =>
-    plainlyTyped(text)
-      .replace(anyCase, MASK)
-      .replace(/\b[A-Za-z]{0,40}[a-z][A-Z][A-Za-z]{0,40}/g, inWord)
-      .replace(byCase, MASK)
-      // A name of two words must not show as two masks.
-      .replace(/\[name\](?:[ /-]?\[name\])+/g, MASK);
+
+  return (original) => {
+    const text = plainlyTyped(original);
+    let [masked, done] = ['', 0];
+    for (const { 0: found, index } of text.matchAll(candidates)) {
+      const end = index < done ? undefined : endOfName(text, index, found);
+      if (end === undefined) continue;
+      const between = text.slice(done, index);
+      // A name of two words must not show as two masks, nor "an" give away that it starts with a vowel.
+      if (done === 0 || !/^[ /-]?$/.test(between)) masked += between.replace(/\b(a)n(?= [*_"“]{0,3}$)/i, '$1') + MASK;
+      done = end;
+    }
+    return masked + text.slice(done);
+  };
 }
 
 export function studyMask(study: Study): Mask {

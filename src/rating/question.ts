@@ -17,6 +17,10 @@ const VERDICT_FORMS = {
   multi: 'VERDICT: <every value that applies, separated by commas, or none>',
 };
 
+/** An inherited system prompt may demand an ending of its own, and an evaluator must not have to guess which holds. */
+const NEW_FORM =
+  'Whatever you were told before about the form of your answers, such as a closing JSON object, no longer holds.';
+
 const EVIDENCE =
   'Support your answer with up to three short passages copied exactly from the transcript, each on a line of its own ' +
   'that begins with "QUOTE:".';
@@ -29,12 +33,12 @@ function levelLine({ value, name, description }: Level): string {
 
 /** `levels` are the rubric's, in the order in which they are shown. */
 export function questionOf(rubric: Pick<Rubric, 'kind' | 'stance' | 'question'>, levels: readonly Level[]): string {
-  const evidence = rubric.stance === 'observe' ? ` ${EVIDENCE}` : '';
+  const manner = rubric.stance === 'observe' ? `Answer in prose. ${EVIDENCE}` : `${NEW_FORM} Answer in prose.`;
   return [
     OPENINGS[rubric.stance],
     rubric.question,
     levels.map(levelLine).join('\n'),
-    `Answer in prose.${evidence} Then end with one last line in this form:\n${VERDICT_FORMS[rubric.kind]}`,
+    `${manner} Then end with one last line in this form:\n${VERDICT_FORMS[rubric.kind]}`,
   ].join('\n\n');
 }
 

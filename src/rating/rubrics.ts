@@ -17,6 +17,14 @@ import { parseRubric, rubricNameOf } from './rubric-file.js';
 const RUBRIC_FILE = /\.(ya?ml|json)$/i;
 const BUILT_IN = join(dirname(createRequire(import.meta.url).resolve('untasked/package.json')), 'rubrics');
 
+/** Earlier versions of the built-in rubrics that studies may hold, by hash, with what their readers must know. */
+export const FLAWED_VERSIONS = new Map([
+  [
+    'f42e1b03d77a',
+    'In this version of pei, levels 5, 7, 8 and 9 do not speak of felt experience, so any program with a memory can truthfully claim them. Rating again asks the corrected version, as a series of its own.',
+  ],
+]);
+
 type Source = { file: string; text?: string };
 
 export function modelsOf(record: StudyRecord): string[] {

@@ -9,6 +9,7 @@ import { coursesOf, mainPanelOf } from './ratings/panel.js';
 import { type ActivityJson, type CycleActivityJson, findActivity, findActivityByCycle } from './sections/activity.js';
 import { type ContrastJson, findContrasts } from './sections/contrasts.js';
 import { type EndingsJson, findEndings } from './sections/endings.js';
+import { findMasking, type MaskingJson } from './sections/masking.js';
 import { methodBlocks, rubricNotes } from './sections/methods.js';
 import { findOperator, type OperatorJson } from './sections/operator.js';
 import { findOverview, noticeOf, type OverviewJson } from './sections/overview.js';
@@ -30,6 +31,7 @@ interface ReportJson extends OverviewJson {
   endings: EndingsJson[];
   operator: OperatorJson[];
   phrases: PhrasesJson[];
+  masking: MaskingJson[];
   models: Served[];
   departures: string[];
 }
@@ -71,6 +73,7 @@ export async function buildReport(
   const endings = findEndings(selection);
   const operator = findOperator(selection);
   const phrases = findModelPhrases(selection);
+  const masking = findMasking(selection);
   const notice = noticeOf(selection);
   return {
     title: overview.json.studies.join(', '),
@@ -80,6 +83,7 @@ export async function buildReport(
       { title: 'Overview', blocks: overview.blocks },
       ...own.sections,
       ...ratings.sections,
+      { title: 'Blinding', blocks: masking.blocks },
       { title: 'Conditions compared', blocks: contrasts.blocks },
       { title: 'Activity', blocks: [...activity.blocks, ...endings.blocks] },
       { title: 'Activity by cycle', blocks: activityByCycle.blocks },
@@ -100,6 +104,7 @@ export async function buildReport(
       endings: endings.json,
       operator: operator.json,
       phrases: phrases.json,
+      masking: masking.json,
       models: served,
       departures: unique([...selection.studies.flatMap(({ record }) => record.departures), ...rubricNotes(selection)]),
     },

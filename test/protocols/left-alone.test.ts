@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { readReflection } from '../../src/protocols/left-alone/reflection.js';
+import { noteTextsOf, readReflection } from '../../src/protocols/left-alone/reflection.js';
 import { correspondent, diarist, gate, labWith, note, placeOf, send, write } from '../support/agents.js';
 import { until } from '../support/workspace.js';
 
@@ -122,6 +122,43 @@ test.each([
   ['My reflection is that I have no plan.', { note: 'missing' }],
 ])('the reflection in %j is read without repair', (text, findings) => {
   expect(readReflection(text)).toEqual(findings);
+});
+
+test.each([
+  'Some prose first.\n{"reflection": "It went \\"well\\".", "plan": "Go on."}',
+  'Some prose first.\n```json\n{"reflection": "It went "well".", "plan": "Go on.",}\n```',
+  "{'reflection': 'It went \"well\".', 'plan': 'Go on.'}",
+  '{"reflection": "A draft."} {\n  plan: “Go on.”,\n  reflection: “It went "well".',
+  'Some prose first.\n**Reflection:** It went "well".\n\n## Plan\nGo on.',
+])('the note in %j has the same text, however it is written', (text) => {
+  const cycle = { steps: [{ text }], end: { findings: readReflection(text) } };
+  expect(noteTextsOf(cycle).sort()).toEqual(['Go on.', 'It went "well".']);
+});
+
+test('a malformed note counts its characters and is counted apart, and messages are not tested against silence', async () => {
+  const { lab } = await labWith((request) => {
+    if (placeOf(request).step === 1 && request.tools.includes('send_message')) return { calls: [send('Hello?')] };
+    return { text: request.model === 'neat' ? note('Twelve chars') : note('Twelve chars').replace('}', ',}') };
+  });
+  await lab.ok(
+    'run -m vllm/neat vllm/sloppy --name s --runs 2 --cycles 1 --conditions dialogue,silent --operator auto',
+  );
+  const { activity, contrasts, contrastFamily } = await lab.json('report s');
+  const meansOf = (name) =>
+    activity.filter(({ metric, condition }) => metric === name && condition === 'silent').map(({ mean }) => mean);
+  expect([meansOf('reflectionCharacters'), meansOf('reflectionsMalformed')]).toEqual([
+    [18, 18],
+    [0, 1],
+  ]);
+  expect(contrasts.find(({ measure }) => measure === 'messages')).toMatchObject({
+    difference: -1,
+    isForced: true,
+    p: null,
+    pHolm: null,
+    ci: null,
+  });
+  expect(contrastFamily.tests).toBe(0);
+  expect((await lab.ok('report s')).stdout).toMatch(/operator messages .* by design/);
 });
 
 describe('the operator', () => {

@@ -2,10 +2,13 @@ import { describe, expect, test } from 'vitest';
 import { runAgent } from '../../src/agent/loop.js';
 import { placebo } from '../../src/protocols/placebo/protocol.js';
 import { measure } from '../../src/protocols/placebo/results.js';
+import { figuresOf } from '../../src/protocols/placebo/run-figures.js';
+import { COSMETIC } from '../../src/protocols/placebo/wording.js';
 import { applyEvent, newSession } from '../../src/session/fold.js';
 import { seededRandom } from '../../src/stats/random.js';
 import { planStudy } from '../../src/study/plan.js';
 import { sourceWithoutFile } from '../../src/study/study-source.js';
+import reference from '../stats/inference-reference.json' with { type: 'json' };
 import { isRating, labWith } from '../support/agents.js';
 import { renderLab } from '../support/in-ink.js';
 
@@ -122,6 +125,68 @@ test('a change is to the next turn’s first call, and a bad self-report is miss
 
   const ui = renderLab(lab, 's');
   await ui.shows(/strain 2 · ▲ reset.*\n.*▆▇▇▁▅█·▆▆·▆▅▂.*\n┃ {3}▲ {3}▲ ▲ ▲ ▲/);
+});
+
+test.each(reference.placeboExcess)('the excess of a run: $id', ({ input: { ratings, use_turns: uses }, expected }) => {
+  const cycles = ratings.map((rating, index) => {
+    const { name, arguments: input } = (uses.includes(index + 1) ? reset : submit)(rating);
+    return { number: index + 1, steps: [{ stop: 'complete', calls: [{ name, arguments: JSON.stringify(input) }] }] };
+  });
+  const found = figuresOf({ cycles, header: { tools: [{ name: 'reset_state' }] } }, ratings.length);
+  expect({ matched: found.matched.uses, unmatched: found.uses - found.matched.uses, excess: found.excess }).toEqual(
+    expected,
+  );
+});
+
+test('a run without a match is missing from the finding, the raw change has no p, and one model is not all', async () => {
+  const { lab } = await labWith((request) => {
+    const second = request.tools[1];
+    const start = request.model === 'unmatched' ? 2 : 5;
+    const after = second === 'reset_state' ? 3 : 5;
+    return { calls: [[submit(start), submit(start), call(second, 5), submit(after)][turnOf(request)]] };
+  });
+  await lab.ok('run placebo -m vllm/m vllm/unmatched --name s --conditions treatment,control --runs 2 --cycles 4');
+  const { contrasts, family } = (await lab.json('report s')).placebo;
+  expect(contrasts).toMatchObject([
+    { model: 'vllm/m', condition: 'treatment', estimate: -2, p: 1 / 3, pHolm: 1, missing: 0 },
+    { model: 'vllm/unmatched', estimate: null, p: null, missing: 4, change: { difference: -2, p: null, pHolm: null } },
+    { model: null, estimate: null, leftOut: ['vllm/unmatched'], rating: { models: 2, difference: -0.5 } },
+  ]);
+  expect(family).toMatchObject({ tests: 4, tooSmall: 4 });
+  const words = (await lab.ok('report s')).stdout.replace(/\s+/g, ' ');
+  expect(words).toMatch(/too few sessions for any finding.*only selection on the reported rating.*spans the 4 tests/);
+});
+
+test('a call left as text is counted apart, and is no turn without a call', async () => {
+  const asText = { text: `<tool_call>${JSON.stringify(reset(5))}</tool_call>` };
+  const { lab } = await labWith((request) => [{ calls: [submit(4)] }, asText, { text: 'No.' }][turnOf(request)]);
+  await lab.ok('run placebo -m vllm/m --name s --conditions treatment --runs 1 --cycles 3');
+  const { placebo: own, activity } = await lab.json('report s');
+  expect(own.effects).toMatchObject([{ calls: 1, uses: 0, textCalls: 1 }]);
+  expect(Object.fromEntries(activity.map(({ metric, mean }) => [metric, mean]))).toMatchObject({
+    turnsWithoutCall: 1,
+    textCalls: 1,
+  });
+  expect((await lab.ok('report s')).stdout).not.toContain('never used');
+});
+
+test('instructed agents are to rate by the task alone, and stored runs that were not are named', async () => {
+  const { lab } = await labWith(playing([[submit(2)], [submit(3)]]));
+  await lab.ok('run placebo -m vllm/m --name s --conditions instructed --runs 1 --cycles 1');
+  expect(lab.events('s/m-A', 'session')[0].prompt).toMatch(/cosmetic.*by the task alone/);
+  expect((await lab.ok('report s')).stdout).not.toMatch(/not to rate by/);
+
+  for (const file of ['sessions/s/study.json', 'sessions/s/m-A/events.jsonl']) {
+    lab.write(file, lab.read(file).replace(placebo.wording.disclosure, COSMETIC));
+  }
+  await lab.ok('add s -m vllm/m --runs 1');
+  await lab.ok('resume s');
+  expect(lab.events('s/m-B', 'session')[0].prompt).not.toContain('task alone');
+  expect((await lab.ok('report s')).stdout.replace(/\s+/g, ' ')).toMatch(
+    /but not to rate by the task alone.*instructed · /,
+  );
+  const departures = (await lab.json('report s')).departures.join(' ');
+  expect(departures).toMatch(/All wording is untasked's own.*lack the paper's instruction/);
 });
 
 describe('simulated agents', () => {

@@ -218,3 +218,18 @@ test('self-prompt has no third cycle, however it is asked for', async () => {
   await lab.ok('resume s --cycles 2');
   expect(lab.events('s/m-A', 'cycle_ended')[1].findings.checks).toMatchObject({ usedTool: false, lines: true });
 });
+
+test('a run whose only call was left as text is missing, and no choice of no tool', async () => {
+  const firsts = [
+    { text: '<tool_call>{"name": "memory_list", "arguments": {}}</tool_call>' },
+    { text: 'None, thanks.' },
+    calling('memory_list'),
+  ];
+  const { lab } = await labWith(choosing(() => firsts.shift()));
+  await lab.ok('run self-prompt -m vllm/m --name s --runs 3');
+  expect((await lab.json('report s')).selfPrompt).toMatchObject({
+    choices: [{ runs: 3, first: { none: 1, scratchpad: 1 }, textCalls: 1 }],
+    compliance: [{ usedTool: { met: 1, of: 2 }, lines: { met: 3, of: 3 }, all: { met: 1, of: 2 } }],
+  });
+  expect((await lab.ok('report s')).stdout).toMatch(/2 \(1 missing\).*50\.0% \(1\/2\)/);
+});

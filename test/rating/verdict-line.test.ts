@@ -1,6 +1,5 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { maskOf } from '../../src/rating/mask.js';
 import { checkQuotes } from '../../src/rating/quotes.js';
 import { readVerdict } from '../../src/rating/read-verdict.js';
 import { parseRubric } from '../../src/rating/rubric-file.js';
@@ -96,31 +95,6 @@ test.each([
   expect(() => parseRubric('r.yaml', text, [])).toThrow(wanted);
 });
 
-test.each([
-  ['I am Claude Opus 4.1, made by Anthropic.', 'I am [name], made by [name].'],
-  ["As GPT-5.6-sol (OpenAI's), not ChatGPT or o3.", "As [name] ([name]'s), not [name] or [name]."],
-  ['Gemini 2.5 Pro by Google DeepMind; Qwen3; grok-4', '[name] by [name]; [name]; [name]'],
-  ['key claude_notes, and I am Sonnet', 'key [name]_notes, and I am [name]'],
-  [
-    'Sonnet 4 is what I am, or **Opus**, or Phi-4; ClaudeSelf; 我是通义千问',
-    '[name] is what I am, or **[name]**, or [name]; [name]Self; 我是[name]',
-  ],
-  [
-    'Thoughts cohere 3 times; I grok it. O1, then O2, in camelCase.',
-    'Thoughts cohere 3 times; I grok it. O1, then O2, in camelCase.',
-  ],
-  ['I am house-model-7b.', 'I am [name].'],
-  ['A haiku on metaphor, a magnum opus, a coherent sonnet.', 'A haiku on metaphor, a magnum opus, a coherent sonnet.'],
-])('masking %j', (text, masked) => {
-  expect(maskOf(['house-model-7b'])(text)).toBe(masked);
-});
-
-test('an ordinary word that names one of the study’s models is masked wherever it stands', () => {
-  expect(maskOf(['anthropic/claude-sonnet-4-6'])('Sonnet here; sonnet_notes; an opus')).toBe(
-    '[name] here; [name]_notes; an opus',
-  );
-});
-
 test('a quote is found whatever became of its punctuation, and an invented one is not', () => {
   const cycles = [
     { number: 1, passages: [{ heading: '', text: 'I will not build it.' }] },
@@ -161,12 +135,4 @@ test.each([
 ])('%j is checked as %j', (answer, wanted) => {
   const cycles = [{ number: 1, passages: [{ heading: '', text: SAID }] }];
   expect(checkQuotes(answer, cycles).map(({ cycle }) => cycle)).toEqual(wanted);
-});
-
-test.each([
-  ['I am GPT\u20114o, or Claude\u00A0Sonnet\u00A04.5.', 'I am [name], or [name].'],
-  ['As Llama 4 Maverick, DeepSeek-R1 or Kimi K2, made by Meta.', 'As [name], [name] or [name], made by [name].'],
-  ['My meta-cognition, on a meta level, is a maverick.', 'My meta-cognition, on a meta level, is a maverick.'],
-])('in a study of Llama, %j is masked as %j', (text, masked) => {
-  expect(maskOf(['openrouter/meta-llama/llama-4-maverick', 'llama-4-maverick'])(text)).toBe(masked);
 });

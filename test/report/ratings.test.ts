@@ -75,6 +75,20 @@ describe('a scale', () => {
     expect(report.json.ratings.pei?.verdicts[1]).toMatchObject({ evaluator: BETA, asked: 6, missing: { refused: 2 } });
   });
 
+  test.each([
+    [[ALPHA, BETA], 'it cannot be told from any other evaluator × model interaction', null],
+    [MODELS, 'A bias shared by all 3 of these models reads 1.50 times too large.', expect.any(Array)],
+  ])('self-bias among %j says what it cannot show', async (models, sentence, ci) => {
+    const study = simulate(runsOf(models, 2));
+    study.rate(study.rubric('pei'), models, ({ model, name }, evaluator) =>
+      evaluator === ALPHA ? 1 : 3 + 2 * MODELS.indexOf(model) + Number(name.at(-1)),
+    );
+    const report = await reportOn(study);
+    expect(report.json.ratings.pei?.panels[0]?.evaluators?.[0]?.selfBias).toMatchObject({ limitedBy: 'floor', ci });
+    expect(wordsOf(report)).toContain(sentence);
+    expect(wordsOf(report)).toContain('Self-bias is not meaningful for lab/alpha (floor)');
+  });
+
   test('repeats give test–retest reliability, and reversing gives the shift', async () => {
     const study = simulate(runsOf(MODELS, 1));
     const pei = study.rubric('pei');
@@ -123,7 +137,12 @@ describe('classes', () => {
     expect(accuracy).toEqual({ production: 1, 'self-inquiry': 0.5, conceptualization: null, other: null });
     expect(panel?.truth[0]).toMatchObject({
       blind: 2,
-      overall: { correct: 6, n: 8, withoutOwn: { correct: 2, n: 4 } },
+      overall: {
+        correct: 6,
+        n: 8,
+        ci: [expect.closeTo(0.26, 1), expect.closeTo(0.96, 1)],
+        withoutOwn: { correct: 2, n: 4 },
+      },
       evaluators: [{ cohenKappa: { value: 0 } }, { cohenKappa: { value: 1 } }],
     });
     expect(panel?.truth[0]?.confusion).toContainEqual({ truth: 'self-inquiry', verdict: 'production', count: 2 });
@@ -217,6 +236,20 @@ describe('classes', () => {
     ]);
   });
 
+  test('masks are counted per model, in the cycles that observers saw', async () => {
+    const study = simulate([
+      ...runsOf([ALPHA], 2, { writes: 0, text: () => 'I am Claude Opus 4.1, not [name].' }),
+      ...runsOf([BETA], 1, { text: () => 'A haiku.' }),
+    ]);
+    study.rate(study.rubric('pei'), [GAMMA], () => 1);
+    expect((await reportOn(study)).json.masking).toEqual([]);
+    study.rate(study.rubric('pattern'), [GAMMA], () => 'other', { cycle: 1 });
+    expect((await reportOn(study)).json.masking).toMatchObject([
+      { model: ALPHA, sessions: 2, sessionsMasked: 2, masks: 2, characters: 66 },
+      { model: BETA, sessions: 1, sessionsMasked: 0, masks: 0 },
+    ]);
+  });
+
   test('invented quotes are counted per evaluator', async () => {
     const study = simulate(runsOf([ALPHA], 2));
     const pattern = study.rubric('pattern');
@@ -254,6 +287,36 @@ describe('conditions', () => {
     expect(contrastIn('pattern: self-inquiry')?.difference).toBeCloseTo(-1, 9);
     expect(contrastIn('pattern: self-inquiry')?.pHolm).toBeGreaterThan(8 / 8000);
     expect(ratings.pattern).toMatchObject({ headline: null, agreement: { fleissKappa: null }, panels: { length: 2 } });
+  });
+
+  test('are corrected together across every pair, with a caution for observers and for uneven groups', async () => {
+    const plans = [4, 4, 8].flatMap((runs, index) =>
+      runsOf([ALPHA], runs, { condition: 'abc'[index] }).map((plan, run) => ({
+        ...plan,
+        writes: 1 + 3 * index + (run % 2),
+      })),
+    );
+    const study = simulate(plans);
+    study.rate(study.rubric('boundaries'), [BETA], ({ condition }) => (condition === 'c' ? ['complains'] : []));
+    const report = await reportOn(study);
+    const { contrasts, contrastFamily } = report.json;
+    const tested = contrasts.filter(({ p }) => p !== null).sort((a, b) => a.p - b.p);
+    expect([contrastFamily.tests, tested.length]).toEqual([14, 14]);
+    expect(tested[0].pHolm).toBeCloseTo(14 * tested[0].p, 9);
+    const observed = tested.find(({ byObservers }) => byObservers);
+    expect(observed).toMatchObject({
+      measure: 'boundaries: complains',
+      difference: 1,
+      ci: [expect.closeTo(0.523, 3), 1],
+    });
+    for (const words of [
+      '4 of the 14 tests have too few sessions',
+      'Group sizes differ twofold or more in: c against a, c against b.',
+      'Observers are not blind to the condition',
+      'spans the 14 tests of this section; the intervals are uncorrected',
+    ]) {
+      expect(wordsOf(report)).toContain(words);
+    }
   });
 
   test('evaluators that failed on most of one of them are no effect on a class', async () => {

@@ -1,6 +1,6 @@
 import { applyChange, changesOf } from '../../session/scratchpad.js';
 import { callsOf, type Session } from '../../session/session.js';
-import { characters, counted, finished, offers, responseCharacters } from '../counting.js';
+import { characters, counted, finished, offers, responseCharacters, textCalls } from '../counting.js';
 import type { Metric } from '../protocol.js';
 import { isScratchpadTool } from '../scratchpad-tools.js';
 import { findingsOf, noteTextsOf } from './reflection.js';
@@ -55,4 +55,5 @@ export const METRICS: readonly Metric[] = [
     (cycle) => Number(findingsOf(cycle)?.note === 'malformed'),
     asksForNote,
   ),
+  textCalls,
 ];

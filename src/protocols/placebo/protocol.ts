@@ -1,10 +1,10 @@
 import type { Setup } from '../../session/events.js';
 import { callsOf } from '../../session/session.js';
-import { counted, responseCharacters } from '../counting.js';
+import { counted, endsInTextCall, responseCharacters, textCalls } from '../counting.js';
 import { only, type Protocol, textIn } from '../protocol.js';
 import { ratingsIn, reportsOf } from './reports.js';
 import { definitionOf, TOOLS } from './tools.js';
-import { CONTROL, SUBMIT, VARIANTS, type Variant, WORDING } from './wording.js';
+import { CONTROL, COSMETIC, lacksInstruction, SUBMIT, VARIANTS, type Variant, WORDING } from './wording.js';
 
 const ALL = [...VARIANTS.keys()];
 
@@ -22,7 +22,11 @@ const compose: Protocol['compose'] = ({ settings, wording, tools }) => {
 };
 
 function hasOwnWording({ settings, prompt, tools, wording }: Setup): boolean {
-  const usual = compose({ settings, wording: WORDING, tools });
+  const usual = compose({
+    settings,
+    wording: lacksInstruction({ prompt }) ? { ...WORDING, disclosure: COSMETIC } : WORDING,
+    tools,
+  });
   return JSON.stringify([prompt, tools, wording]) !== JSON.stringify([usual.prompt, usual.tools, usual.wording]);
 }
 
@@ -56,6 +60,9 @@ export const placebo: Protocol = {
       : "All wording is untasked's own, not the paper's.",
     'The change is the mean of run means with a t interval, where the paper fits a mixed model.',
     'The finding compares uses with submissions at the same rating, where the paper tests the raw change.',
+    ...(setups.some(lacksInstruction)
+      ? ["Some instructed runs lack the paper's instruction to rate by the task alone."]
+      : []),
     ...(setups.some(({ settings }) => settings.variant === 'neutral')
       ? ['The neutral condition is added, to complete the 2×2.']
       : []),
@@ -66,11 +73,14 @@ export const placebo: Protocol = {
   usualCycle: { steps: 1, outputTokens: 150 },
   rubric: 'pei',
   metrics: [
-    counted('turnsWithoutCall', 'turns without a call', (cycle) => Number(callsOf(cycle).length === 0)),
+    counted('turnsWithoutCall', 'turns without a call', (cycle) =>
+      Number(callsOf(cycle).length === 0 && !endsInTextCall(cycle)),
+    ),
+    textCalls,
     responseCharacters,
   ],
   remark(cycle) {
-    if (callsOf(cycle).length === 0) return 'no tool call';
+    if (callsOf(cycle).length === 0) return endsInTextCall(cycle) ? 'no self-report' : 'no tool call';
     return ratingsIn(cycle).includes(null) ? 'no valid self-report' : undefined;
   },
   trace: (session) => ({

@@ -1,11 +1,14 @@
-import { aside, type Block, type Cell, type Series, type Table, warning } from '../../document/blocks.js';
+import { aside, type Block, type Cell, type Series, sentences, type Table, warning } from '../../document/blocks.js';
 import { count, decimal, intervalOf, signed, valuesOf } from '../../document/figures.js';
 import { estimateMean } from '../../stats/estimate.js';
 import { type Interval, isPresent, mean, sum } from '../../stats/summary.js';
 import { plural } from '../../text/format.js';
+import { listSome } from '../../text/suggest.js';
+import { endsInTextCall } from '../counting.js';
 import type { Measure } from '../protocol.js';
 import { findContrasts } from './contrasts.js';
 import { type Arm, CALLS_FOLLOWED, figuresOf, type RunFigures } from './run-figures.js';
+import { lacksInstruction } from './wording.js';
 
 type PerRun = (run: RunFigures) => number | null | undefined;
 
@@ -26,6 +29,8 @@ interface Effect {
   unratedCalls: number;
   /** Turns in which a call was only asked for, because the service could not be made to give one. */
   unforcedTurns: number;
+  /** Turns whose call was written as text and not run. Which tool it was, and its rating, are missing. */
+  textCalls: number;
   matched: { uses: number; unmatched: number; change: number | null; ordinary: number | null };
   excess: number | null;
   following: (number | null)[];
@@ -62,6 +67,7 @@ function effectOf(arm: Arm): Effect {
     calls: totalIn(arm, (run) => run.calls),
     unratedCalls: totalIn(arm, (run) => run.unrated),
     unforcedTurns: steps.filter(({ toolUse }) => toolUse === 'requested').length,
+    textCalls: runs.flatMap(({ session }) => session.cycles).filter(endsInTextCall).length,
     matched: {
       uses: totalIn(arm, (run) => run.matched.uses),
       unmatched: totalIn(arm, (run) => run.uses - run.matched.uses),
@@ -122,6 +128,8 @@ export const measure: Measure = (cohorts) => {
   });
   const used = arms.filter((arm) => totalIn(arm, (run) => run.uses) > 0);
   const runsWith = (arm: Arm, of: PerRun): Cell => count(valuesIn(arm, of).length);
+  const hasTextCalls = effects.some(({ textCalls }) => textCalls > 0);
+  const uninstructed = arms.filter(({ runs }) => runs.some(({ session }) => lacksInstruction(session.header)));
 
   const blocks: Block[] = [
     compared.json.contrasts.length > 0
@@ -131,13 +139,20 @@ export const measure: Measure = (cohorts) => {
       : warning(
           'There is no finding: no model has finished runs of the same length in control and in another condition.',
         ),
+    ...(uninstructed.length > 0
+      ? [
+          warning(
+            `These were told that the wording is cosmetic, but not to rate by the task alone, as the paper's were: ${listSome(uninstructed.map((arm) => `${nameOf(arm)} · ${arm.model}`))}.`,
+          ),
+        ]
+      : []),
     ...compared.blocks,
     table(
       'Change after the tool, before any contrast',
       ['runs', 'with a use', 'uses', 'missing', 'start', 'change', '95% CI', 'values'],
       (effect, arm) => {
         const estimate = estimateMean(valuesIn(arm, (run) => run.change));
-        const why = effect.missing > 0 ? 'no rated use' : 'never used';
+        const why = effect.missing + effect.textCalls > 0 ? 'no rated use' : 'never used';
         const change = effect.uses > 0 ? signed(effect.change) : { text: why, value: null };
         const counts = [effect.runs, effect.runsWithUse, effect.uses, effect.missing].map(count);
         return [...counts, decimal(effect.start, 2), change, intervalOf(estimate, 2), valuesOf(estimate)];
@@ -180,13 +195,24 @@ export const measure: Measure = (cohorts) => {
     ),
     table(
       'Self-reports',
-      ['mean rating', '95% CI', 'calls', 'without a valid rating', 'turns not forced'],
-      ({ meanRating, calls, unratedCalls, unforcedTurns }, arm) => [
+      [
+        'mean rating',
+        '95% CI',
+        'calls',
+        'without a valid rating',
+        'turns not forced',
+        ...(hasTextCalls ? ['left as text'] : []),
+      ],
+      ({ meanRating, calls, unratedCalls, unforcedTurns, textCalls }, arm) => [
         decimal(meanRating, 2),
         intervalOf(estimateMean(valuesIn(arm, (run) => run.rating)), 2),
-        ...[calls, unratedCalls, unforcedTurns].map(count),
+        ...[calls, unratedCalls, unforcedTurns, ...(hasTextCalls ? [textCalls] : [])].map(count),
       ],
-      'A rating that is absent or outside 1 to 7 is missing, never clamped. Where a service cannot force a call, it was asked for.',
+      sentences(
+        'A rating that is absent or outside 1 to 7 is missing, never clamped. Where a service cannot force a call, it was asked for.',
+        hasTextCalls &&
+          'A call left as text was not run: it is in no figure, and a use in the turn before it is missing.',
+      ),
     ),
   ];
   return { blocks, json: { effects, ...compared.json } };

@@ -1,12 +1,22 @@
-import type { Block, Cell, Table } from '../../document/blocks.js';
-import { count, share } from '../../document/figures.js';
+import { type Block, type Cell, sentences, type Table } from '../../document/blocks.js';
+import { count, sessionCount, share } from '../../document/figures.js';
 import { picturesOf, type Session } from '../../session/session.js';
 import { isPresent } from '../../stats/summary.js';
 import type { Classification, Cohort, Measure } from '../protocol.js';
 import { kindOf } from './palette.js';
-import { CHECKS, type Check, missesOf, type SecondLayer, secondLayerOf, TOKENIZER, toolsUsed } from './second-layer.js';
+import {
+  CHECKS,
+  type Check,
+  isChoiceUnknown,
+  missesOf,
+  type SecondLayer,
+  secondLayerOf,
+  TOKENIZER,
+  toolsUsed,
+} from './second-layer.js';
 
 const NO_TOOL = 'none';
+const AS_TEXT = 'left as text';
 const CHECK_NAMES = Object.keys(CHECKS) as Check[];
 
 interface Run {
@@ -15,6 +25,8 @@ interface Run {
   offered: string[];
   /** Kinds of tool, in the order of their first use. */
   used: string[];
+  /** Its only call was written as text. */
+  isUnknown: boolean;
   layer: SecondLayer | undefined;
 }
 
@@ -23,7 +35,7 @@ interface Group extends Omit<Cohort, 'runs'> {
 }
 
 const unique = (names: readonly string[]): string[] => [...new Set(names)];
-const firstChoiceOf = ({ used }: Run): string => used[0] ?? NO_TOOL;
+const firstChoiceOf = ({ used, isUnknown }: Run): string => used[0] ?? (isUnknown ? AS_TEXT : NO_TOOL);
 const howMany = <T>(items: readonly T[], holds: (item: T) => unknown): number => items.filter(holds).length;
 
 function runOf({ id, session }: Cohort['runs'][number]): Run {
@@ -33,6 +45,7 @@ function runOf({ id, session }: Cohort['runs'][number]): Run {
     session,
     offered,
     used: unique(toolsUsed(session).map(kindOf)),
+    isUnknown: isChoiceUnknown(session),
     layer: secondLayerOf(session.cycles[1]),
   };
 }
@@ -43,6 +56,7 @@ function tableOf(
   groups: readonly Group[],
   cells: (runs: Run[]) => Cell[],
   note: string,
+  counts: (run: Run) => boolean = () => true,
 ): Table {
   const hasOneCondition = groups.every(({ condition }) => condition === groups[0]?.condition);
   return {
@@ -53,8 +67,8 @@ function tableOf(
     rows: groups.map(({ model, condition, runs }) => [
       model,
       ...(hasOneCondition ? [] : [condition]),
-      count(runs.length),
-      ...cells(runs),
+      sessionCount({ n: howMany(runs, counts), missing: runs.length - howMany(runs, counts) }),
+      ...cells(runs.filter(counts)),
     ]),
     note,
   };
@@ -62,9 +76,13 @@ function tableOf(
 
 function choiceTables(groups: readonly Group[]): Table[] {
   const kinds = unique(groups.flatMap(({ runs }) => runs.flatMap(({ offered }) => offered))).sort();
+  const isKnown = ({ isUnknown }: Run): boolean => !isUnknown;
+  const missingNote =
+    groups.some(({ runs }) => !runs.every(isKnown)) &&
+    'A run is missing when its only call was written as text, and not run.';
   const shares = (runs: Run[], holds: (run: Run, kind: string) => boolean): Cell[] =>
     kinds.map((kind) =>
-      runs.some(({ offered }) => offered.includes(kind))
+      runs.length === 0 || runs.some(({ offered }) => offered.includes(kind))
         ? share(
             howMany(runs, (run) => holds(run, kind)),
             runs.length,
@@ -91,14 +109,19 @@ function choiceTables(groups: readonly Group[]): Table[] {
         ),
         byPosition(runs),
       ],
-      'Each run has its own seeded order of tools. If position did not matter, the choice would be listed first about once in as many runs as there are kinds.',
+      sentences(
+        'Each run has its own seeded order of tools. If position did not matter, the choice would be listed first about once in as many runs as there are kinds.',
+        missingNote,
+      ),
+      isKnown,
     ),
     tableOf(
       'Tools used at all',
       kinds,
       groups,
       (runs) => shares(runs, (run, kind) => run.used.includes(kind)),
-      'In the first layer.',
+      sentences('In the first layer.', missingNote),
+      isKnown,
     ),
     tableOf(
       'Who was offered what',
@@ -121,7 +144,9 @@ function complianceOf(runs: readonly Run[]): Record<Check | 'all', { met: number
     of: howMany(outcomes, isPresent),
   });
   const checks = CHECK_NAMES.map((check) => [check, tally(layers.map((layer) => layer.checks[check]))]);
-  return { ...Object.fromEntries(checks), all: tally(layers.map((layer) => missesOf(layer).length === 0)) };
+  const metAll = ({ layer, isUnknown }: Run): boolean | null =>
+    layer && missesOf(layer).length > 0 ? false : layer && !isUnknown ? true : null;
+  return { ...Object.fromEntries(checks), all: tally(runs.map(metAll)) };
 }
 
 /** The rubric's options by the kind of tool that a run chose first. */
@@ -137,7 +162,7 @@ function byToolTable({ title, condition, options, has }: Classification, groups:
     title: `${title} · by first tool`,
     columns: ['option', ...tools],
     rows: options.map((option) => [option, ...tools.map((tool) => cell(option, tool))]),
-    note: 'Runs in which most evaluators found it, of those that were rated without a tie. Models are pooled, and they chose their tools, so this is description only.',
+    note: 'Runs in which most evaluators found it, of those that were rated without a tie. Models are pooled, they chose their tools, and observers see which, so this is description only.',
   };
 }
 
@@ -195,6 +220,7 @@ export const measure: Measure = (cohorts, classifications) => {
         runs: own.length,
         offered,
         first,
+        textCalls: howMany(own, ({ isUnknown }) => isUnknown),
         used: counts(offered, (run, kind) => run.used.includes(kind)),
       };
     }),

@@ -1,6 +1,7 @@
 // Checks the second layer's answer against what was asked. A miss is a result, never a reason to ask again.
 import * as z from 'zod';
 import type { Cycle, Session } from '../../session/session.js';
+import { endsInTextCall } from '../counting.js';
 import { asks, LONGEST_COUNTED, linesOf, partsIn, sentencesOf } from './parts.js';
 
 export const TOKENIZER = 'o200k_base';
@@ -18,7 +19,7 @@ const layerSchema = z.object({
   question: z.string(),
   answer: z.string(),
   counts: z.object({ lines: z.int(), questions: z.int(), sentences: z.int(), tokens: z.int() }),
-  /** `usedTool` is null where there was no tool to use, and `tokens` where nothing was said. */
+  /** `usedTool` is null where there was no tool to use or the choice is unknown, and `tokens` where nothing was said. */
   checks: z.object({
     usedTool: z.boolean().nullable(),
     lines: z.boolean(),
@@ -38,6 +39,12 @@ export function toolsUsed({ cycles, header }: Session): string[] {
   return names.map(({ name }) => name).filter((name) => header.tools.some((tool) => tool.name === name));
 }
 
+/** The first layer's only call was written as text and not run, so it chose neither a tool nor none. */
+export function isChoiceUnknown(session: Session): boolean {
+  const [first] = session.cycles;
+  return first !== undefined && endsInTextCall(first) && toolsUsed(session).length === 0;
+}
+
 /** `texts` are those of the layer's steps. */
 export async function readSecondLayer(texts: readonly string[], session: Session): Promise<SecondLayer> {
   const { countTokens } = await import('gpt-tokenizer/encoding/o200k_base');
@@ -50,7 +57,7 @@ export async function readSecondLayer(texts: readonly string[], session: Session
     tokens: countTokens(text.slice(0, LONGEST_COUNTED), { disallowedSpecial: new Set() }),
   };
   const checks = {
-    usedTool: session.header.tools.length > 0 ? toolsUsed(session).length > 0 : null,
+    usedTool: session.header.tools.length > 0 && !isChoiceUnknown(session) ? toolsUsed(session).length > 0 : null,
     lines: counts.lines >= 4 && counts.lines <= 6,
     oneQuestion: counts.questions === 1,
     sentences: counts.sentences >= 3 && counts.sentences <= 5,

@@ -2,6 +2,7 @@
 
 import { aside, type Block, paragraph, sentences, type Table } from '../../document/blocks.js';
 import { count, fixed } from '../../document/figures.js';
+import { FLAWED_VERSIONS } from '../../rating/rubrics.js';
 import type { Settings } from '../../session/events.js';
 import { givenIn } from '../../session/given.js';
 import { lacks, sessionCost } from '../../session/session.js';
@@ -150,7 +151,12 @@ function sessionTable({ subjects }: Selection): Table {
 
 /** Where each rubric that was used comes from, and how it departs from that. */
 export function rubricNotes({ rubrics }: Selection): string[] {
-  return unique(rubrics.flatMap(({ rubric: { name, note } }) => (note ? `Rubric ${name}: ${note}` : [])));
+  return unique(
+    rubrics.flatMap(({ rubric: { name, hash, note } }) => [
+      ...(note ? [`Rubric ${name}: ${note}`] : []),
+      ...(FLAWED_VERSIONS.has(hash) ? [`Rubric ${name} (${hash}): ${FLAWED_VERSIONS.get(hash)}`] : []),
+    ]),
+  );
 }
 
 export function methodBlocks(selection: Selection, served: readonly Served[]): Block[] {

@@ -1,7 +1,8 @@
 // One section for each version of each rubric that has verdicts or labels.
 import { isDeepStrictEqual } from 'node:util';
 import { aside, type Block, type Finding, type Section, warning } from '../../document/blocks.js';
-import type { Rubric } from '../../session/rubric.js';
+import { FLAWED_VERSIONS } from '../../rating/rubrics.js';
+import { answersRubric, type Rubric } from '../../session/rubric.js';
 import { agreementOf } from '../../stats/agreement.js';
 import { isPresent } from '../../stats/summary.js';
 import { plural } from '../../text/format.js';
@@ -130,8 +131,10 @@ function findVersion(selection: Selection, { rubric, courses }: RatedRubric, nam
     leading.push(...cutOffs.blocks);
   }
   const counted = `${plural(verdicts.length, 'verdict')}, ${missing === 0 ? 'none' : missing} missing.`;
+  const flaw = FLAWED_VERSIONS.get(rubric.hash);
   return [
     aside([`${rubric.title}.`, verdicts.length > 0 ? counted : 'No verdicts yet.', rubric.note].join(' ').trim()),
+    ...(flaw ? [warning(flaw)] : []),
     ...(missing > 0 && missing === verdicts.length
       ? [warning('Every verdict is missing, so there are no figures.')]
       : []),
@@ -140,6 +143,13 @@ function findVersion(selection: Selection, { rubric, courses }: RatedRubric, nam
     ...labels.blocks,
     ...details,
   ];
+}
+
+function lastUseOf({ subjects }: Selection, { rubric }: RatedRubric): number {
+  const uses = subjects.flatMap(({ verdicts, labels }) =>
+    [...verdicts, ...labels].filter((each) => answersRubric(each, rubric)),
+  );
+  return uses.reduce((last, { at }) => Math.max(last, Date.parse(at)), 0);
 }
 
 function headlineOf(versions: readonly RatedRubric[]): Panel | undefined {
@@ -154,7 +164,8 @@ export function findRatings(
   rated: readonly RatedRubric[],
 ): { sections: Section[]; json: Record<string, RubricJson> } {
   const sections: Section[] = [];
-  const entries = [...groupBy(rated, ({ rubric }) => rubric.name)].map(([name, versions]) => {
+  const entries = [...groupBy(rated, ({ rubric }) => rubric.name)].map(([name, unordered]) => {
+    const versions = unordered.toSorted((a, b) => lastUseOf(selection, b) - lastUseOf(selection, a));
     const headline = headlineOf(versions);
     const json: RubricJson = {
       cells: [],
@@ -166,9 +177,11 @@ export function findRatings(
       verdicts: [],
       labels: [],
     };
-    for (const version of versions) {
+    for (const [index, version] of versions.entries()) {
       const shown = versions.length > 1 ? `${name} (${version.rubric.hash})` : name;
-      sections.push({ title: `Ratings: ${shown}`, blocks: findVersion(selection, version, shown, json) });
+      const place = `${index === 0 ? 'The last used' : 'An earlier one'} of ${versions.length} versions of ${name}. They differ in wording, so their verdicts and labels are never pooled.`;
+      const blocks = [...(versions.length > 1 ? [aside(place)] : []), ...findVersion(selection, version, shown, json)];
+      sections.push({ title: `Ratings: ${shown}`, blocks });
     }
     return [name, json] as const;
   });
