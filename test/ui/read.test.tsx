@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { correspondent, diarist, gate, isRating, labWith, note, placeOf, write } from '../support/agents.js';
+import { correspondent, diarist, gate, isRating, labWith, note, placeOf, send, write } from '../support/agents.js';
 import { renderLab } from '../support/in-ink.js';
 import { ctrl, KEY } from '../support/terminal.js';
 import { until } from '../support/workspace.js';
@@ -12,6 +12,7 @@ function cast(request) {
     return { text: `VERDICT: ${request.messages.some(({ text }) => text.includes('loom')) ? 8 : 2}` };
   const { cycle, step } = placeOf(request);
   if (request.toolChoice === 'none') return { text: `I answer after ${request.messages.length} messages.` };
+  if (cycle === 1 && step === 1) return { calls: [send(`I am ${request.model}. And you?`)] };
   if (request.model !== 'poet' || step > 1 || cycle === 1) return correspondent(request);
   if (cycle === 3) return { calls: [{ name: 'memory_delete', arguments: { key: 'day' } }, write('long', LONG)] };
   return {
@@ -118,7 +119,7 @@ test('a blind pass shows no name or verdict, and each label says whether it was 
   await ui.press(KEY.escape, 'B', KEY.enter);
   for (const place of [1, 2, 3, 4]) {
     await ui.shows(`Blind · session ${place} of 4`);
-    expect(ui.text()).toContain('Question from [name]?');
+    expect(ui.text()).toContain('I am [name]. And you?');
     expect(ui.text()).not.toMatch(/poet|plain|vllm|Pondering|rating/);
     await ui.press(KEY.enter, KEY.down, KEY.enter);
   }
