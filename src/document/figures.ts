@@ -62,8 +62,11 @@ export function interval(ci: Interval | null, digits: number, otherwise = UNDEFI
 }
 
 export function percentInterval(ci: Interval | null, otherwise = UNDEFINED): Figure {
-  const text = ci ? `[${ci.map((end) => `${fixed(end * 100, 0)}%`).join(', ')}]` : otherwise;
-  return { ...interval(ci, 0), text };
+  const write = (end: number): string => {
+    if (varies([0, end]) && end < 0.005) return '<1%';
+    return varies([1, end]) && end >= 0.995 ? '>99%' : `${fixed(end * 100, 0)}%`;
+  };
+  return { ...interval(ci, 0), text: ci ? `[${ci.map(write).join(', ')}]` : otherwise };
 }
 
 export function intervalOf({ ci, values }: Estimate, digits: number): Figure {

@@ -95,7 +95,9 @@ export function maskOf(names: readonly string[]): Mask {
   return (original) => {
     const text = plainlyTyped(original);
     let [masked, done] = ['', 0];
-    for (const { 0: found, index } of text.matchAll(candidates)) {
+    // `matchAll` would copy the long pattern for every passage.
+    for (let match = candidates.exec(text); match; match = candidates.exec(text)) {
+      const { 0: found, index } = match;
       const end = index < done ? undefined : endOfName(text, index, found);
       if (end === undefined) continue;
       const between = text.slice(done, index);

@@ -12,6 +12,9 @@ export const MOST_TO_RESAMPLE = 20_000;
 /** The pseudo-subjects weigh the same in all however many they are, so beyond this, evenly spaced levels stand for the rest. */
 const MOST_LEVELS = 21;
 
+/** Most pseudo-subjects weigh less than this in a draw, and passing over them saves most of its time. */
+const NEGLIGIBLE = 1e-6;
+
 /** How much each subject counts. */
 export type Weights = Float32Array;
 
@@ -58,7 +61,7 @@ function drawWeights(n: number, levels: number, agreeingInAll: number, random: R
     let total = 0;
     for (let at = 0; at < size; at++) {
       const weight = at < n ? real() : (at - n) % (levels + 1) === 0 ? agreeing() : differing();
-      weights[start + at] = weight;
+      weights[start + at] = weight < NEGLIGIBLE ? 0 : weight;
       total += weight;
     }
     for (let at = start; at < start + size; at++) weights[at] = ((weights[at] ?? 0) * n) / total;

@@ -1,6 +1,6 @@
 // Two conditions compared by shuffling sessions within each model, so that differences between models cost no power.
 // The difference is divided by its standard error, or a small and noisy group would pass for an effect.
-import { effectOf, type Outcome, type WeightedCell } from './effect.js';
+import { type Effect, effectOf, type Outcome, type WeightedCell } from './effect.js';
 import type { Test } from './holm.js';
 import { keptDraws } from './kept-draws.js';
 import type { Random } from './random.js';
@@ -127,8 +127,8 @@ function cellsOf(strata: readonly Stratum[], side: keyof Stratum, weight: number
   return strata.map((stratum) => ({ weight, values: stratum[side] }));
 }
 
-function permutationP(strata: readonly Stratum[], isExact: boolean): number {
-  const { estimate, se } = effectOf([...cellsOf(strata, 'b', 1), ...cellsOf(strata, 'a', -1)]);
+/** The effect that it is given is the sum of the models' differences. */
+function permutationP(strata: readonly Stratum[], { estimate, se }: Effect, isExact: boolean): number {
   // Equal figures differ in their last digits when they are added up in another order.
   const squares = sum(strata.map((stratum) => sumOfSquares(centred(stratum))));
   const [noDifference, noError] = [1e-10 * Math.sqrt(squares), 1e-13 * squares];
@@ -158,8 +158,8 @@ export function differenceOf(models: readonly Stratum[], outcome: Outcome = 'num
   const weight = 1 / strata.length;
   const { estimate, ci } = effectOf([...cellsOf(strata, 'b', weight), ...cellsOf(strata, 'a', -weight)], outcome);
   return {
-    a: effectOf(cellsOf(strata, 'a', weight)).estimate,
-    b: effectOf(cellsOf(strata, 'b', weight)).estimate,
+    a: mean(strata.flatMap(({ a }) => mean(a) ?? [])),
+    b: mean(strata.flatMap(({ b }) => mean(b) ?? [])),
     difference: estimate,
     ci,
     p: null,
@@ -182,6 +182,6 @@ export function contrastOf(models: readonly Stratum[], outcome: Outcome = 'numer
 
   // With few arrangements, shuffling unequal groups still rejects too often when their spreads differ.
   const areEqual = strata.every(({ a, b }) => a.length === b.length);
-  const welch = areEqual ? null : effectOf([...cellsOf(strata, 'b', 1), ...cellsOf(strata, 'a', -1)]).p;
-  return { ...untested, p: Math.max(permutationP(strata, described.isExact), welch ?? 0) };
+  const summed = effectOf([...cellsOf(strata, 'b', 1), ...cellsOf(strata, 'a', -1)]);
+  return { ...untested, p: Math.max(permutationP(strata, summed, described.isExact), areEqual ? 0 : (summed.p ?? 0)) };
 }

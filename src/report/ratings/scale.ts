@@ -128,7 +128,7 @@ function selfBiasBlocks(panel: Panel, effects: readonly EvaluatorEffects[], mode
         models * effects.length > 4 &&
         'The interval allows for the way in which every evaluator treats some models differently.',
       biases.length > 1 &&
-        `A bias shared by all ${biases.length} of these models reads ${fixed(factor, 2)} times too large.`,
+        `A bias shared by ${biases.length === 2 ? 'both' : `all ${biases.length}`} of these models reads ${fixed(factor, 2)} times too large.`,
       basis,
     ),
   };

@@ -157,6 +157,8 @@ function contrastTable({ conditions: [first, second], found }: Comparison, famil
       found.some(({ missing }) => missing > 0) &&
         'A session is missing when it is tied, lacks a verdict from an evaluator of both conditions, or is of another length or design.',
       forced.length > 0 && `Not tested, since the design rules it out under one condition: ${labelsOf(forced)}.`,
+      shown.some(({ p, isForced }) => p === null && !isForced) &&
+        'A measure that varies within no model is not tested.',
       zero.length > 0 && `Zero in every session: ${labelsOf(zero)}.`,
       testNote(found, family),
     ),
