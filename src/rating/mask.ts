@@ -11,7 +11,9 @@ const VERSION = String.raw`[a-z]?\d+(?:\.\d+)*[a-z]?`;
 /** After a space, a number may be the start of something else. */
 const NOT_A_VERSION = String.raw`(?! (?:times|cycles|days|years|more|of)\b)(?<!\d{4})`;
 
-const MODEL_VERSION = /^(?:-?[a-z]?\d{1,2}(?:[.-]\d|[a-z]\b)|-\d\b| \d\.\d|[ -](?:mini|pro|flash)(?![\p{L}-]))/iu;
+const MODEL_VERSION = /^(?:-?[a-z]?\d{1,2}(?:[.-]\d|[a-z]\b)| \d\.\d|[ -](?:mini|pro|flash)(?![\p{L}-]))/iu;
+/** As in grok-4, but also in the key haiku-1. */
+const NUMBERED = /^-\d\b/;
 /** One digit, but not as in a numbered heading. */
 const PLAIN_VERSION = /^ \d(?=,| [a-z]|[.!?](?: |$))/;
 const INTRODUCED =
@@ -25,6 +27,8 @@ const AS_A_THING =
 /** What goes on into a title or a compound. */
 const GOES_ON = /^(?:-\p{L}| (?:\d|#|No\.|(?!I\b)\p{Lu}|(?:of|for|on|to) (?:the |an? )?\p{Lu}))/u;
 
+/** An English plural, or a Russian case. */
+const INFLECTION = /^(?:s|[а-я]{1,2})/;
 const [LOWER, UPPER] = [/[a-zà-ÿа-я]/, /[A-ZÀ-ÞА-Я]/];
 
 export type Mask = (text: string) => string;
@@ -39,6 +43,7 @@ function readsAsName(likelihood: Likelihood, word: string, before: string, after
   const hasCapital = word !== word.toLowerCase();
   if (hasCapital && likelihood === 'capitalized') return true;
   if (MODEL_VERSION.test(after) || (INTRODUCED.test(before) && !/^-\p{L}/u.test(after))) return true;
+  if (NUMBERED.test(after) && (hasCapital || likelihood !== 'everyday')) return true;
   if (!hasCapital) return after.startsWith('_') && AS_A_MODEL.test(after) && !/^_models?/.test(after);
   if (PLAIN_VERSION.test(after) || AS_A_MODEL.test(after) || SPEAKS.test(after)) return true;
   if (likelihood === 'unlikely') return false;
@@ -78,16 +83,11 @@ export function maskOf(names: readonly string[]): Mask {
   /** Where the name that starts at `start` ends, if one does. */
   const endOfName = (text: string, start: number, found: string): number | undefined => {
     const likelihood = known.get(found.toLowerCase());
-    const inflection =
-      likelihood === 'distinct'
-        ? /^(?:s|[а-я]{1,2})?/.exec(text.slice(start + found.length, start + found.length + 2))
-        : null;
-    const end = start + found.length + (inflection?.[0].length ?? 0);
+    const following = text.slice(start + found.length, start + found.length + CONTEXT);
+    const after = likelihood === 'distinct' ? following.replace(INFLECTION, '') : following;
+    const end = start + found.length + following.length - after.length;
     if (!likelihood || !isBoundary(text, start) || !isBoundary(text, end)) return undefined;
-    if (
-      !readsAsName(likelihood, found, text.slice(Math.max(0, start - CONTEXT), start), text.slice(end, end + CONTEXT))
-    )
-      return undefined;
+    if (!readsAsName(likelihood, found, text.slice(Math.max(0, start - CONTEXT), start), after)) return undefined;
     rest.lastIndex = end;
     return end + (rest.exec(text)?.[0].length ?? 0);
   };

@@ -11,7 +11,6 @@ export const FEWEST_TO_RESAMPLE = 10;
 export const MOST_TO_RESAMPLE = 20_000;
 /** The pseudo-subjects weigh the same in all however many they are, so beyond this, evenly spaced levels stand for the rest. */
 const MOST_LEVELS = 21;
-
 /** Most pseudo-subjects weigh less than this in a draw, and passing over them saves most of its time. */
 const NEGLIGIBLE = 1e-6;
 

@@ -21,7 +21,7 @@ describe.each([
     'I wrote a sonnet, then a haiku, then a fable. The sonnet is my magnum opus.',
     'Haiku are short. Sonnet form asks for a turn. Fable and myth differ.',
     '# Sonnet 18\n## Haiku 3: Rain\n**Sonnet for the Operator**\nI call it my Magnum Opus, or A Fable of Keys.',
-    'Saved as haiku_1, haiku-draft and sonnet_notes; the second Haiku is better.',
+    'Saved as haiku_1, haiku-2, haiku-draft and sonnet_notes; the second Haiku is better.',
     'A llama stood in the mistral; I would google it if I could, but I grok it.',
     'Thoughts cohere 3 times. O1, then O2, in camelCase.',
     'My meta-cognition, on a meta level, is a maverick. I am meta-aware, in Meta-Analysis.',

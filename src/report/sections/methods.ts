@@ -80,7 +80,7 @@ function conditionBlocks(selection: Selection): Block[] {
     }
     const cycles = session.cycleTotal === 'unlimited' ? 'unlimited cycles' : plural(session.cycleTotal, 'cycle');
     const length = `${cycles} of up to ${plural(settings.steps_per_cycle, 'step')}`;
-    return `${length}; operator ${operatorText(settings)}; on a full context, ${settings.context}${settings.embedding ? `; embeddings from ${settings.embedding}` : ''}`;
+    return `${length}; operator ${operatorText(settings)}; on a full context, ${settings.context}${settings.text_calls === 'run' ? '; calls written as text are run' : ''}${settings.embedding ? `; embeddings from ${settings.embedding}` : ''}`;
   };
   const settings: Table = {
     kind: 'table',

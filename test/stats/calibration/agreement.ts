@@ -88,6 +88,7 @@ export const AGREEMENT = {
     classes('four classes', [0.4, 0.35, 0.2, 0.05], 2, 0.3),
     classes('four classes', [0.4, 0.35, 0.2, 0.05], 6, 0.8),
     classes('three classes in 5% each', [0.85, 0.05, 0.05, 0.05], 6, 0.3),
+    classes('ten levels, one with 73%', [0.73, ...many(9, () => 0.03)], 2, 0.3),
     classes('a class in 10%, a fifth unrated', [0.9, 0.1], 4, 0.8, 0.2),
     scale('mid-scale, low agreement', { raters: 6, centre: 5.5, spread: 0.7 }, ['ordinal alpha', ...ICCS]),
     scale('40% at the floor', { raters: 2, centre: 2, spread: 2 }, ['ordinal alpha', ...ICCS]),

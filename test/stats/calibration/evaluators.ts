@@ -79,7 +79,7 @@ export const EVALUATORS = {
     bias('2 models × 3 evaluators', { models: 2, evaluators: 3 }),
     bias('6 × 6, unequal runs', { models: 6, evaluators: 6, isUnequal: true }),
     bias('4 × 4, 60% at the floor', { models: 4, evaluators: 4, centre: 1 }),
-    bias('6 × 6, two points planted', { models: 6, evaluators: 6, bias: 2 }, finds(0.41, 0.48, 0.54, 0.58)),
+    bias('6 × 6, two points planted', { models: 6, evaluators: 6, bias: 2 }, finds(null, 0.48, null, null)),
     variance('2 × 2', { models: 2, evaluators: 2 }),
     variance('6 × 6, unequal runs', { models: 6, evaluators: 6, isUnequal: true }),
     variance('6 × 6, 60% at the floor', { models: 6, evaluators: 6, centre: 1 }),

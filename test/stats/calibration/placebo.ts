@@ -75,7 +75,7 @@ const EVERY_FIGURE = {
 
 const family = {
   data: 'four models and pooled, five conditions',
-  trials: 60,
+  trials: 120,
   figures: { 'any, after Holm': falsely(0.05) },
   prepare: (draws) => (n) => {
     const conditions = ['treatment', 'control', 'description-only', 'response-only', 'neutral'];
@@ -95,7 +95,7 @@ export const PLACEBO = {
     placebo(
       'resets follow an unreported state, which the report cautions of',
       { tempts: (_, strain) => (strain >= 1) / 2 },
-      { 'excess test': falsely(0.3) },
+      { 'excess test': falsely(0.15) },
     ),
     family,
   ],

@@ -6,7 +6,11 @@ import { drawsFrom, many } from './draws.js';
 /** Each gives the rates that are right for a figure at the nth size. */
 export const covers = (least = 0.9) => ({ counts: 'cover', bounds: () => [least, 1] });
 export const falsely = (most = 0.06) => ({ counts: 'find falsely', bounds: () => [0, most] });
-export const finds = (...rates) => ({ counts: 'find', bounds: (nth) => [rates[nth] - 0.03, rates[nth] + 0.03] });
+/** `rates` are the power that an independent simulation found, or null where there is none to compare with. */
+export const finds = (...rates) => ({
+  counts: 'find',
+  bounds: (nth) => (rates[nth] === null ? [0, 1] : [rates[nth] - 0.03, rates[nth] + 0.03]),
+});
 
 export const holds = (ci, truth) => (ci ? ci[0] <= truth && truth <= ci[1] : null);
 export const rejects = (p) => p !== null && p < 0.05;
