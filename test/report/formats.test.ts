@@ -83,7 +83,7 @@ describe('the terminal', () => {
     const study = simulate(runsOf([ALPHA], 2));
     const report = await reportOn(study.rate(study.rubric('pei'), [ALPHA, BETA], () => null));
     expect(wordsOf(report)).toContain('Every verdict is missing, so there are no figures.');
-    expect(wordsOf(report)).toContain('evaluator asked refused unreadable too long failed lab/alpha 2 2 0 0 0');
+    expect(wordsOf(report)).toContain('evaluator asked refused unreadable too long failed stale lab/alpha 2 2 0 0 0 0');
     expect(report.json.ratings.pei?.cells[0]).toMatchObject({ mean: null, n: 0, missing: 2 });
   });
 
