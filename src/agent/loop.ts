@@ -57,7 +57,9 @@ async function takeStep(agent: Agent): Promise<void> {
   try {
     const messages = agentHistory(session, place);
     const completion = await agent.complete({ system: prompt, messages, tools, toolChoice: procedure.toolChoice });
-    const framing = completion.framing === session.framing ? undefined : completion.framing;
+    // An empty one ends the framing that a fork has inherited from a local model.
+    const current = completion.framing ?? '';
+    const framing = current === (session.framing ?? '') ? undefined : current;
     const step = withTextCalls({ ...completion, framing }, tools, session.settings.text_calls);
     await agent.record({ type: 'step', ...place, ...step });
   } catch (error) {

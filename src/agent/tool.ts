@@ -1,7 +1,7 @@
 import type * as z from 'zod';
 import { toDotPath } from 'zod/v4/core';
 import type { ToolResult } from '../session/events.js';
-import { parseArguments, type ToolCall, type ToolDefinition } from '../session/messages.js';
+import { DEEPEST_ARGUMENTS, parseArguments, type ToolCall, type ToolDefinition } from '../session/messages.js';
 import type { Session } from '../session/session.js';
 
 export interface ToolContext {
@@ -47,5 +47,7 @@ export async function callTool(tools: readonly Tool[], call: ToolCall, context: 
     return failure(`there is no such tool. Your tools: ${names}.`);
   }
   const input = parseArguments(call.arguments);
-  return input ? tool.run(input, context) : failure('the arguments must be one JSON object.');
+  return input
+    ? tool.run(input, context)
+    : failure(`the arguments must be one JSON object, nested at most ${DEEPEST_ARGUMENTS} deep.`);
 }

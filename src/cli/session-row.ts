@@ -30,7 +30,7 @@ export function sessionRow(study: Study, log: SessionLog, standing = study.stand
     ...standing,
     cycles: lacks(log.session, 'cycles') ? null : finishedCycles(log.session),
     cyclesPlanned: header.imported ? null : cycleTotal,
-    usage: { input: spend.input, output: spend.output, unreported: spend.unmetered + spend.dropped || undefined },
+    usage: { input: spend.input, output: spend.output, unreported: spend.unreported || undefined },
     cost: sessionCost(log.session),
     scripted: isScriptedSession(header),
     parent: fork && { id: fork.parent, cycle: fork.cycle },

@@ -13,7 +13,14 @@ import {
 } from '../session/session.js';
 import type { Standing } from '../session/status.js';
 import type { SessionLog } from '../store/session-log.js';
-import { describeCost, describeEnding, describeReplier, substitutesOf } from '../study/describe.js';
+import {
+  describeChangesAt,
+  describeCost,
+  describeEnding,
+  describeReplier,
+  describeTextCall,
+  substitutesOf,
+} from '../study/describe.js';
 import { codeBlock, escapeMarkdown } from '../text/markdown-escape.js';
 
 /** `label` is the lab's wording, though it may hold a name that a model chose; `text` is quoted whole. */
@@ -41,10 +48,9 @@ function callEntries(call: Call, unread: Reply | undefined): Entry[] {
   return [{ label: `call ${call.name}`, text: argumentLines(call).join('\n') }, outcome];
 }
 
-function stepEntries(
-  { reasoning, hostedCalls = [], text, calls, stop, stopDetail }: Step,
-  unread: Reply | undefined,
-): Entry[] {
+function stepEntries(step: Step, unread: Reply | undefined): Entry[] {
+  const { reasoning, hostedCalls = [], text, calls, stop, stopDetail } = step;
+  const textCall = describeTextCall(step);
   return [
     ...(reasoning.trim() ? [{ label: 'reasoning', text: reasoning.trim() }] : []),
     ...hostedCalls.flatMap((call) => [
@@ -53,15 +59,18 @@ function stepEntries(
     ]),
     ...(text.trim() ? [{ label: 'agent', text: text.trim() }] : []),
     ...(stop === 'complete' ? [] : [{ label: `${stop} (${stopDetail})` }]),
+    ...(textCall ? [{ label: textCall }] : []),
     ...calls.flatMap((call) => callEntries(call, unread)),
   ];
 }
 
 function cycleEntries(session: Session, cycle: Cycle, unread: Reply | undefined): Entry[] {
-  const after = (step: number): Entry[] =>
-    cycle.summaries
+  const after = (step: number): Entry[] => [
+    ...describeChangesAt(session, cycle, step).map((label) => ({ label })),
+    ...cycle.summaries
       .filter(({ afterStep }) => afterStep === step)
-      .map(({ through, text }) => ({ label: `summary that replaces cycles 1 to ${through}`, text }));
+      .map(({ through, text }) => ({ label: `summary that replaces cycles 1 to ${through}`, text })),
+  ];
   const ending = cycle.end ? describeEnding(session, cycle) : 'unfinished';
   const opening = spokenOpening(cycle);
   const told = opening === undefined ? [] : [{ label: 'told', text: opening }];

@@ -93,8 +93,8 @@ export const replySchema = z.object({
   by: z.enum(['operator', 'auto', 'timeout']),
   /** Where a person gave it. */
   via: z.enum(['lab', 'command', 'fork']).optional(),
-  /** Set when a person sent one of their saved replies, word for word. */
-  saved: z.literal(true).optional(),
+  /** Whether a person sent one of their saved replies, word for word, or typed another. Format 1 does not say. */
+  saved: z.boolean().optional(),
   sentAt: at,
 });
 export type Reply = z.infer<typeof replySchema>;

@@ -11,17 +11,11 @@ export interface GivenReply extends Pick<Reply, 'text' | 'by'> {
   isSaved: boolean | null;
 }
 
-/** Format 1 did not mark saved replies, and what a fork copied may come from there. */
-function isSaved({ header }: Session, { saved, via, sentAt }: Reply): boolean | null {
-  const wouldBeMarked = header.format >= 2 && sentAt >= header.at && (via === 'lab' || via === 'command');
-  return saved ?? (wouldBeMarked ? false : null);
-}
-
 /** `unread` is a reply to the session's last message that is not in the log yet. */
 export function givenReply(session: Session, message: OperatorMessage, unread?: Reply): GivenReply | undefined {
   const read = recordedReply(session, message);
   const reply = read ?? (message === session.messages.at(-1) ? unread : undefined);
   if (!reply) return undefined;
   const waitedMs = read ? recordedWait(read) : Math.max(0, Date.parse(reply.sentAt) - Date.parse(message.at));
-  return { text: reply.text, by: reply.by, waitedMs, isRead: read !== undefined, isSaved: isSaved(session, reply) };
+  return { text: reply.text, by: reply.by, waitedMs, isRead: read !== undefined, isSaved: reply.saved ?? null };
 }

@@ -51,6 +51,14 @@ export function latestSummary(session: Session, place: Place): Summary | undefin
     .findLast(isWritten);
 }
 
+/** What a local model's chat format added to the request at a place. A step logs that only when it has changed. */
+export function framingAt(session: Session, place: Place): string | undefined {
+  const asked = session.cycles
+    .flatMap(({ steps }) => steps)
+    .filter((step) => isBefore(step, { ...place, step: place.step + 1 }));
+  return asked.findLast(({ framing }) => framing !== undefined)?.framing || undefined;
+}
+
 /** The history that the agent itself gets at a place; `through` leaves off the cycles after it. */
 export function agentHistory(session: Session, place: Place, through = place.cycle): Message[] {
   const summary = latestSummary(session, place);

@@ -86,7 +86,7 @@ export type ToolMessage = { role: 'tool'; name: string; text: string; isError: b
 export type Message = UserMessage | AssistantMessage | ToolMessage;
 
 /** Whatever walks a value by recursion, `JSON.stringify` too, runs out of stack some thousands of levels down. */
-const DEEPEST_ARGUMENTS = 64;
+export const DEEPEST_ARGUMENTS = 64;
 
 function nestsWithin(value: unknown, levels: number): boolean {
   if (typeof value !== 'object' || value === null) return true;

@@ -11,7 +11,9 @@ export interface Spend {
   unpriced: number;
   /** Paid requests that broke off or were dropped before the service said what they used. They are in no sum above. */
   dropped: number;
-  /** USD that a budget sets aside for those. */
+  /** Requests that are unmetered, dropped or both. */
+  unreported: number;
+  /** USD that a budget sets aside for those that were dropped. */
   reserved: number;
 }
 
@@ -22,17 +24,19 @@ export const NO_SPEND: Spend = {
   unmetered: 0,
   unpriced: 0,
   dropped: 0,
+  unreported: 0,
   reserved: 0,
 };
 
 export function spendOf({ usage, cost, reserve }: Pick<Completion, 'usage' | 'cost' | 'reserve'>): Spend {
-  if (reserve !== undefined) return droppedSpend(reserve);
+  if (reserve !== undefined) return { ...droppedSpend(reserve), unmetered: 1 };
   return {
     ...NO_SPEND,
     input: usage?.input ?? 0,
     output: usage?.output ?? 0,
     knownCost: cost ?? 0,
     unmetered: usage ? 0 : 1,
+    unreported: usage ? 0 : 1,
     unpriced: cost === null ? 1 : 0,
   };
 }
@@ -45,6 +49,7 @@ export function addSpend(a: Spend, b: Spend): Spend {
     unmetered: a.unmetered + b.unmetered,
     unpriced: a.unpriced + b.unpriced,
     dropped: a.dropped + b.dropped,
+    unreported: a.unreported + b.unreported,
     reserved: a.reserved + b.reserved,
   };
 }
@@ -68,7 +73,7 @@ export function faultSpend({ billed, dropped, reserve = 0 }: Fault): Spend {
 }
 
 export function droppedSpend(reserved: number): Spend {
-  return { ...NO_SPEND, dropped: 1, reserved };
+  return { ...NO_SPEND, dropped: 1, unreported: 1, reserved };
 }
 
 /** USD, or null when any part of it is unknown. */

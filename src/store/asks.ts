@@ -7,6 +7,7 @@ import { addSpend, faultSchema, faultSpend, NO_SPEND, type Spend, spendOf } from
 import { parseStored } from './files.js';
 import { LineLog } from './line-log.js';
 import { withLock } from './lock.js';
+import { plainEntry } from './plain-files.js';
 import type { SessionLog } from './session-log.js';
 
 const askedShape = {
@@ -39,8 +40,12 @@ export class Asks {
   /** Everything that questioning this session has cost, failed attempts included. */
   spend: Spend = NO_SPEND;
   private readonly lines: LineLog;
+  private readonly lockPath: string;
 
-  constructor(private readonly log: SessionLog) {
+  constructor(log: SessionLog) {
+    this.lockPath = join(log.folder, 'asks.lock');
+    // Later, the refusal of a link would lose an answer that is paid for.
+    plainEntry(this.lockPath, 'file');
     this.lines = new LineLog(join(log.folder, 'asks.jsonl'), (line) => this.apply(parseStored(line, recordSchema)));
     this.lines.refresh();
   }
@@ -50,9 +55,9 @@ export class Asks {
   }
 
   add(record: AskRecord): Promise<void> {
-    return withLock(join(this.log.folder, 'asks.lock'), async () => {
+    return withLock(this.lockPath, async () => {
       this.lines.refresh();
-      await this.lines.append(record).finally(() => this.lines.close());
+      await this.lines.append(record);
     });
   }
 

@@ -74,11 +74,6 @@ export class LineLog {
     return written;
   }
 
-  /** Resolves once nothing is being written. */
-  async close(): Promise<void> {
-    await this.writing;
-  }
-
   private async write(line: string): Promise<void> {
     const bytes = Buffer.from(`${this.lacksNewline ? '\n' : ''}${line}\n`);
     if (this.end === 0) {

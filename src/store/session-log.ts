@@ -60,10 +60,6 @@ export class SessionLog {
     // A line that could not be read back must never be written.
     await this.events.append(eventSchema.parse({ type, at: new Date().toISOString(), ...fields }));
   }
-
-  close(): Promise<void> {
-    return this.events.close();
-  }
 }
 
 /** What the intact lines of a damaged log cost, so that a budget still counts them. */

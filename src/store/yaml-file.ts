@@ -73,7 +73,14 @@ const PASTE_MARKS: [mark: RegExp, cause: string][] = [
 
 export function parseYaml<T>(file: string, text: string, schema: z.ZodType<T>): YamlFile<T> {
   const lines = new LineCounter();
-  const document = parseDocument(text, { lineCounter: lines, prettyErrors: false, merge: true, logLevel: 'error' });
+  // The parser's own check for repeated keys takes minutes on a long map.
+  const document = parseDocument(text, {
+    lineCounter: lines,
+    prettyErrors: false,
+    merge: true,
+    logLevel: 'error',
+    uniqueKeys: false,
+  });
   const errorAtOffset = (offset: number, message: string): InputError => {
     const { line } = lines.linePos(offset);
     const pasted = PASTE_MARKS.find(([mark]) => mark.test(text.slice(lines.lineStarts[line - 1])));
@@ -84,8 +91,21 @@ export function parseYaml<T>(file: string, text: string, schema: z.ZodType<T>): 
 
   const [syntaxError] = document.errors;
   if (syntaxError) throw errorAtOffset(syntaxError.pos[0], `this is not valid YAML. ${syntaxError.message}.`);
-  // A name such as 2026.10 must stay as it was typed. Fields that want a number read the text as one.
   visit(document, {
+    Map(_, { items }) {
+      const seen = new Set<unknown>();
+      for (const { key } of items) {
+        if (!isScalar(key) || typeof key.value === 'symbol') continue;
+        const name = key.source ?? key.value;
+        if (seen.has(name))
+          throw errorAtOffset(
+            key.range?.[0] ?? 0,
+            `this is not valid YAML. Map keys must be unique, and "${name}" is repeated.`,
+          );
+        seen.add(name);
+      }
+    },
+    // A name such as 2026.10 must stay as it was typed. Fields that want a number read the text as one.
     Scalar(_, scalar) {
       if (typeof scalar.value === 'number' && scalar.source && String(scalar.value) !== scalar.source)
         scalar.value = scalar.source;

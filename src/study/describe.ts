@@ -40,6 +40,12 @@ export function describeChange(settings: SettingsChange): string {
     .join(', ');
 }
 
+export function describeChangesAt({ settingsChanges }: Session, { number }: Cycle, step: number): string[] {
+  return settingsChanges
+    .filter(({ cycle, afterStep }) => cycle === number && afterStep === step)
+    .map(({ settings }) => `from here on, ${describeChange(settings)}`);
+}
+
 export function describeReplier({ by, via, waitedMs }: EventOf<'reply'>): string {
   if (by === 'auto') return 'automatic reply';
   if (waitedMs === null) return 'operator';
@@ -68,8 +74,8 @@ export function describeStudyCost(study: Study): string {
 }
 
 /** A plus says that some request's tokens were not reported. */
-export function describeTokens(tokens: number, { unmetered, dropped }: Spend): string {
-  return `${formatTokens(tokens)}${unmetered + dropped > 0 ? '+' : ''}`;
+export function describeTokens(tokens: number, { unreported }: Spend): string {
+  return `${formatTokens(tokens)}${unreported > 0 ? '+' : ''}`;
 }
 
 export function describeStandings(standings: readonly Standing[]): string[] {

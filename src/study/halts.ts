@@ -3,8 +3,7 @@ import { ModelError, needsResearcher } from '../models/model.js';
 import { BudgetReached } from '../requests/budget.js';
 import type { NewEvent } from '../session/events.js';
 import type { Session } from '../session/session.js';
-import { hasCode } from '../store/error-code.js';
-import { messageOf } from '../text/input-error.js';
+import { isDiskFull, messageOf } from '../text/input-error.js';
 
 export type HaltEvent = Extract<NewEvent, { reason: string }>;
 
@@ -19,7 +18,7 @@ export class WriteFailure extends Error {
     readonly event: NewEvent,
     cause: unknown,
   ) {
-    super(hasCode(cause, 'ENOSPC', 'EDQUOT') ? 'the disk is full' : `the log cannot be written (${messageOf(cause)})`);
+    super(isDiskFull(cause) ? messageOf(cause) : `the log cannot be written (${messageOf(cause)})`);
   }
 }
 

@@ -49,7 +49,7 @@ export async function sendReply({ log, message }: InboxEntry, text: string, via:
   if (log.session.stopped) throw new InputError(`${log.id} was stopped, so it reads no more replies.`);
   // A damaged notebook offers no saved reply, and must not keep the agent waiting.
   const pages = await new Notebook(dirname(log.folder)).read().catch(blankPages);
-  const saved = savedRepliesFor(log, pages).includes(text) || undefined;
+  const saved = savedRepliesFor(log, pages).includes(text);
   return log.replies.publish(message, { text, by: 'operator', via, saved, sentAt: new Date().toISOString() });
 }
 

@@ -180,7 +180,7 @@ export class Runner extends EventEmitter<RunnerEvents> {
     try {
       this.study.refresh();
     } catch {
-      // The study's folder cannot be listed just now. That must not end the agents, whose logs are open.
+      // The study's folder cannot be listed just now. That must not end the agents.
       return;
     }
     const queued = this.study.sessions.filter((log) => !this.known.has(log));
@@ -220,7 +220,6 @@ export class Runner extends EventEmitter<RunnerEvents> {
     const ended = run
       .run(unwritten)
       .catch((error: unknown) => this.endEarly(log, run, error))
-      .then(() => log.close())
       .finally(() => {
         this.runs.delete(log);
         this.emit('run');
@@ -247,7 +246,7 @@ export class Runner extends EventEmitter<RunnerEvents> {
   }
 
   private async note(log: SessionLog, event: NewEvent): Promise<void> {
-    await log.record(event).finally(() => log.close());
+    await log.record(event);
     this.emit('event', log, event);
   }
 }

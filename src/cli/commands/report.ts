@@ -3,7 +3,7 @@ import { latexDocument } from '../../report/formats/latex.js';
 import { markdownDocument } from '../../report/formats/markdown.js';
 import { plainLines, printedWidth } from '../../report/plain-text.js';
 import { buildReport, type Report } from '../../report/report.js';
-import { INCLUSIONS, staleWarnings } from '../../report/selection.js';
+import { INCLUSIONS } from '../../report/selection.js';
 import { writeOutput, writeOutputs } from '../../store/outputs.js';
 import { openStudy } from '../../store/studies.js';
 import { plural } from '../../text/format.js';
@@ -47,7 +47,6 @@ export async function report(studies: string[], options: ReportOptions): Promise
   else if (printer) print(printer(built));
   else if (printsOverview) print(...plainLines(built, printedWidth(process.stdout.columns)));
   if (!printsOverview) for (const warning of built.json.warnings) tell(`untasked: ${warning}`);
-  for (const warning of staleWarnings(built.subjects)) tell(`untasked: ${warning}`);
 
   const isDamaged = built.json.excluded.some(({ reason }) => reason === 'damaged' || reason === 'unreadable');
   return isDamaged ? EXIT.stoppedShort : EXIT.done;

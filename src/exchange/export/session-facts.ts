@@ -2,6 +2,7 @@
 import type { Subject } from '../../report/selection.js';
 import { finishedCycles, lacks, parentName, type Session, sessionCost } from '../../session/session.js';
 import { costOf, type Spend } from '../../session/spend.js';
+import { describeChange } from '../../study/describe.js';
 
 export type Value = string | number | boolean | null;
 export type Row = Record<string, Value>;
@@ -25,11 +26,16 @@ export function timeOf(session: Session, at: string | undefined): string | null 
   return lacks(session, 'times') ? null : (at ?? null);
 }
 
-export const SPEND_COLUMNS = ['input_tokens', 'output_tokens', 'cost_usd'] as const;
+export const SPEND_COLUMNS = ['input_tokens', 'output_tokens', 'cost_usd', 'dropped_requests'] as const;
 
 export function spendFacts(spend: Spend): Record<(typeof SPEND_COLUMNS)[number], number | null> {
   const known = (tokens: number): number | null => (spend.unmetered > 0 ? null : tokens);
-  return { input_tokens: known(spend.input), output_tokens: known(spend.output), cost_usd: costOf(spend) };
+  return {
+    input_tokens: known(spend.input),
+    output_tokens: known(spend.output),
+    cost_usd: costOf(spend),
+    dropped_requests: spend.dropped,
+  };
 }
 
 export const SESSION_COLUMNS = [
@@ -39,6 +45,7 @@ export const SESSION_COLUMNS = [
   'cycles',
   'cycles_planned',
   'operator',
+  'settings_changed',
   'temperature',
   'reasoning',
   'served_by',
@@ -63,6 +70,9 @@ export function sessionFacts({ study, log }: Subject): Record<(typeof SESSION_CO
     cycles: lacks(session, 'cycles') ? null : finishedCycles(session),
     cycles_planned: imported || cycleTotal === 'unlimited' ? null : cycleTotal,
     operator: imported ? null : header.settings.operator,
+    settings_changed:
+      session.settingsChanges.map(({ cycle, settings }) => `cycle ${cycle}: ${describeChange(settings)}`).join('; ') ||
+      null,
     temperature: header.model.temperature ?? null,
     reasoning: header.model.reasoning ?? null,
     served_by: [...session.servedBy].join(' ') || null,

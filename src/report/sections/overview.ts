@@ -11,7 +11,7 @@ import { describeChange } from '../../study/describe.js';
 import { formatCost, plural, shellWord } from '../../text/format.js';
 import { listSome } from '../../text/suggest.js';
 import { groupBy, unique } from '../collections.js';
-import type { Exclusion, Selection } from '../selection.js';
+import { type Exclusion, type Selection, staleWarnings } from '../selection.js';
 import type { Served } from '../served.js';
 
 export interface OverviewJson {
@@ -21,6 +21,8 @@ export interface OverviewJson {
   warnings: string[];
   /** USD; null when any part is unknown. */
   cost: { agents: number | null; ratings: number | null; questions: number | null };
+  /** Requests that may have been billed, and are in none of those costs. */
+  droppedRequests: number;
 }
 
 const EXCLUSIONS: Record<Exclusion['reason'], (count: number, names: string) => string> = {
@@ -136,6 +138,7 @@ export function findOverview(selection: Selection, served: readonly Served[]): F
     ...(undivided.length > 0
       ? [`Cycles were not recorded for ${listSome(undivided)}. Such a run counts as one cycle, however long it was.`]
       : []),
+    ...staleWarnings(subjects),
     ...exclusionWarnings(selection),
     ...splitConditions.map(
       (name) => `The studies differ in the prompt, tools or settings of "${name}", so it is not pooled across them.`,
@@ -182,6 +185,7 @@ export function findOverview(selection: Selection, served: readonly Served[]): F
       excluded: selection.exclusions,
       warnings,
       cost: { agents: costOf(agentSpend), ratings: costOf(ratingSpend), questions: costOf(questionSpend) },
+      droppedRequests: agentSpend.dropped + ratingSpend.dropped + questionSpend.dropped,
     },
   };
 }

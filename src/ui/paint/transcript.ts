@@ -4,7 +4,7 @@ import type { Progress } from '../../requests/progress.js';
 import { argumentEntries, hostedOutcome } from '../../session/call-text.js';
 import { type Call, type Cycle, type Session, type Step, type Summary, spokenOpening } from '../../session/session.js';
 import { pictureFiles } from '../../store/pictures.js';
-import { describeChange, describeEnding, describeReplier, describeTextCall } from '../../study/describe.js';
+import { describeChangesAt, describeEnding, describeReplier, describeTextCall } from '../../study/describe.js';
 import { formatDuration, plural } from '../../text/format.js';
 import { blank, clip, type Paint, type Row, type Span, wrap } from '../../text/wrap.js';
 import { arrivingArguments } from './arriving-arguments.js';
@@ -171,11 +171,7 @@ export function cycleParts(session: Session, cycle: Cycle, look: Look, steps = I
           '⑂',
         )
       : []),
-    ...session.settingsChanges
-      .filter((change) => change.cycle === cycle.number && change.afterStep === step)
-      .flatMap(({ settings }) =>
-        remarkRows(`from here on, ${describeChange(settings)}`, look.width, theme.attention, '≡'),
-      ),
+    ...describeChangesAt(session, cycle, step).flatMap((text) => remarkRows(text, look.width, theme.attention, '≡')),
     ...cycle.summaries.filter(({ afterStep }) => afterStep === step).flatMap((summary) => summaryRows(summary, look)),
   ];
   const ending = steps >= cycle.steps.length && describeEnding(session, cycle);

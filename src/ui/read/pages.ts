@@ -1,5 +1,5 @@
 // The reader's side pages.
-import { agentHistory, type Place } from '../../session/history.js';
+import { agentHistory, framingAt, type Place } from '../../session/history.js';
 import type { Message } from '../../session/messages.js';
 import { changesOf, type ScratchpadEntry } from '../../session/scratchpad.js';
 import type { SessionLog } from '../../store/session-log.js';
@@ -43,6 +43,7 @@ export function sentPage({ name, session }: SessionLog, place: Place): Page {
   const { prompt, tools, model } = session.header;
   const { price: _, id, ...settings } = model;
   const messages = agentHistory(session, place);
+  const framing = framingAt(session, place);
   const set = Object.entries(settings).flatMap(([key, value]) => (value === undefined ? [] : [`${key}: ${value}`]));
   return pageOf(`Sent to ${name} at cycle ${place.cycle}, step ${place.step} · ${plural(messages.length, 'message')}`, [
     verbatim('model', [id, ...set].join('\n')),
@@ -52,6 +53,7 @@ export function sentPage({ name, session }: SessionLog, place: Place): Page {
       tools.map((tool) => `${tool.name}: ${tool.description}\n  ${JSON.stringify(tool.parameters)}`).join('\n') ||
         'none',
     ),
+    ...(framing ? [verbatim("what the model's chat format adds", framing)] : []),
     ...messages.flatMap((message) => messageParts(message, id)),
   ]);
 }
