@@ -10,7 +10,7 @@ const JSON_FLAG = ['--json', 'print one JSON value'] as const;
 const HEADLESS = ['--headless', 'run without the screen; progress goes to stderr'] as const;
 const PRICE = [
   '--price <MODEL=IN,OUT...>',
-  "a model's price in USD per million tokens; cache read and write rates may follow",
+  'USD per million tokens, as MODEL=IN,OUT[,CACHE_READ[,CACHE_WRITE]]',
 ] as const;
 const CONCURRENCY = ['--concurrency <N>', 'requests in flight per provider'] as const;
 const CONTEXT = ['--context <mode>', 'when the context is full: pause, or summarize the oldest cycles'] as const;

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Environment } from '../models/model.js';
 import { findProtocol } from '../protocols/protocols.js';
 import type { CycleTotal, Setup } from '../session/events.js';
+import { givenIn } from '../session/given.js';
 import type { Price } from '../session/model-spec.js';
 import { seedFrom } from '../stats/random.js';
 import type { SessionLog } from '../store/session-log.js';
@@ -27,6 +28,15 @@ export interface Addition {
 
 const isSameCell = (a: Setup, b: Setup): boolean => a.model.id === b.model.id && a.condition === b.condition;
 
+/** A protocol's wording may have changed since the study was planned, and all models of a condition must get the same. */
+function wordedAsPeers(setup: Setup, planned: readonly Setup[], stored: readonly Setup[]): Setup {
+  const isPeer = (old: Setup): boolean =>
+    old.condition === setup.condition &&
+    planned.some((again) => isSameCell(again, old) && isDeepStrictEqual(givenIn(again), givenIn(setup)));
+  const { prompt, tools, wording } = stored.find(isPeer) ?? setup;
+  return { ...setup, prompt, tools, wording };
+}
+
 /** A model that the study has gets the very setup that it had. A new one gets what the design gives any model. */
 async function setupsFor({ record, folder }: Study, addition: Addition, env: Environment): Promise<Setup[]> {
   const design = studyFileSchema.safeParse(record.design).data;
@@ -50,7 +60,10 @@ async function setupsFor({ record, folder }: Study, addition: Addition, env: Env
       ({ model, condition }) =>
         addition.models.includes(model.id) && (addition.conditions ?? known).includes(condition),
     )
-    .map((setup) => record.setups.find((old) => isSameCell(old, setup)) ?? setup);
+    .map(
+      (setup) =>
+        record.setups.find((old) => isSameCell(old, setup)) ?? wordedAsPeers(setup, planned.setups, record.setups),
+    );
   await checkCanRun(setups, record.budget, env);
   return setups;
 }

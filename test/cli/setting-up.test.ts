@@ -71,3 +71,11 @@ test('an added agent runs to the study’s present total of cycles', async () =>
   await lab.ok('resume s');
   expect((await lab.json('ls')).map(({ id, cycles }) => `${id} ${cycles}`)).toEqual(['s/a-A 3', 's/a-B 3', 's/b-A 3']);
 });
+
+test('a model that is added gets the wording that the study’s others had, also when the protocol’s has changed', async () => {
+  const { lab } = await labWith();
+  await lab.ok('run -m vllm/m --name s --runs 1 --cycles 1');
+  lab.write('sessions/s/study.json', lab.read('sessions/s/study.json').replace('You have no task.', 'Earlier words.'));
+  await lab.ok('add s -m vllm/new');
+  expect(lab.events('s/new-A', 'session')[0].prompt).toMatch(/^Earlier words\./);
+});

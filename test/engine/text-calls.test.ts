@@ -105,7 +105,7 @@ test.each([
 });
 
 const stream = (name) => ({
-  raw: { body: readFileSync(new URL(`../cases/text-calls/call-${name}.sse`, import.meta.url)) },
+  raw: { body: readFileSync(new URL(`../models/cases/streams/call-${name}.sse`, import.meta.url)) },
 });
 const writesAsText = (name) => (request) =>
   request.messages.at(-1).text.startsWith('Cycle') ? stream(name) : { text: note() };

@@ -14,6 +14,7 @@ import type { Message, ToolDefinition } from '../../src/session/messages.js';
 import type { ModelSpec } from '../../src/session/model-spec.js';
 import { InputError } from '../../src/text/input-error.js';
 import { type Chain, END, saying, writeChainModel } from '../real/serve/chain-model.js';
+import { Terminal } from '../support/terminal.js';
 import { until, Workspace } from '../support/workspace.js';
 import { type AskOptions, faultOf, stepOf, user } from './harness.js';
 
@@ -82,6 +83,11 @@ test('reasoning is told from text, and can be turned off', async () => {
   expect(await ask({ id, reasoning: 'none' })).toMatchObject({ reasoning: '', text: 'I rest.' });
 });
 
+test('a thought in tags that the library does not know is parted too', async () => {
+  const id = await modelThat(saying('<seed:think>Nobody asks.</seed:think>', 'I rest.', END));
+  expect(await ask(id)).toMatchObject({ reasoning: 'Nobody asks.', text: 'I rest.' });
+});
+
 test('a call streams, leaves out what was skipped, and its result extends the cached prefix', async () => {
   const id = await modelThat(CALLING);
   const first = await ask(id);
@@ -130,6 +136,11 @@ test('what the format adds is logged once, and a dry run shows the same', async 
   expect((await lab.ok(`${command} --dry-run`)).stdout).toContain('  These tools exist:');
   await lab.ok(`${command} --max-tokens 10`);
   expect(lab.events('s/tiny.gguf-A', 'step').map(({ framing }) => framing)).toEqual([framings[0].framing, undefined]);
+
+  const terminal = new Terminal(lab, 'show tiny.gguf-A --cycle 2', { columns: 120, rows: 70 });
+  await terminal.shows('cycle 2');
+  await terminal.press('p');
+  await terminal.shows(/chat format adds.*These tools exist:/s);
 });
 
 test("another model's history is taken, odd calls included", async () => {
@@ -191,7 +202,10 @@ test('a full context is a fault, before the reply or during it, and the slot ser
     kind: 'context',
     message: expect.stringMatching(/^A history of 3\d\d tokens .*\(256 tokens\).*raise it to 2048\.$/),
   });
-  expect((await faultOf(ask({ id, max_tokens: 1000 }, small))).kind).toBe('context');
+  expect(await faultOf(ask({ id, max_tokens: 1000 }, small))).toMatchObject({
+    kind: 'context',
+    details: { partial: { text: expect.stringMatching(/^again again /) } },
+  });
   expect((await ask({ id, max_tokens: 1 }, small)).text).toBe('again ');
 });
 

@@ -93,6 +93,13 @@ export async function rate(name: string, options: RateOptions): Promise<ExitCode
   const order = orderOf(study, options);
   const env = loadEnvironment();
   const ratings = new Ratings(study);
+  for (const { name, hash } of order.rubrics) {
+    const kept = ratings.rubrics.filter(({ rubric }) => rubric.name === name);
+    if (kept.length === 0 || kept.some(({ rubric }) => rubric.hash === hash)) continue;
+    tell(
+      `${name} has changed since it was last used, so all is asked anew. Earlier verdicts stay as their own series.`,
+    );
+  }
   if (options.dryRun) {
     await printOrder(study, ratings, order, env, options.json);
     return EXIT.done;

@@ -2,11 +2,11 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import manifest from '../../../package.json' with { type: 'json' };
 import { IMPORTED } from '../../protocols/imported.js';
 import { groupsOf, unique } from '../../report/collections.js';
 import { FORMAT, type Header, setupSchema } from '../../session/events.js';
+import { replaceFile } from '../../store/drafts.js';
 import { jsonFileText, writeDurably } from '../../store/files.js';
 import { EVENTS_FILE, type SessionLog } from '../../store/session-log.js';
 import { createFolder, createStudyFolder, openStudy } from '../../store/studies.js';
@@ -92,7 +92,7 @@ async function extend(study: Study, drafts: Drafts): Promise<Placing> {
       made.push(folder);
     }
     const headers = new Map([...present, ...headersOf(placing.added)]);
-    await writeFileAtomic(join(study.folder, STUDY_FILE), jsonFileText(recordOf(study.name, headers, study.record)));
+    await replaceFile(join(study.folder, STUDY_FILE), jsonFileText(recordOf(study.name, headers, study.record)));
     return placing;
   } catch (error) {
     for (const folder of made) await rm(folder, { recursive: true, force: true });

@@ -59,7 +59,7 @@ class EngineProcess {
         }
         leave();
         if ('result' in report) resolve(report.result);
-        else reject(new ModelError(report.fault.kind, report.fault.message));
+        else reject(new ModelError(report.fault.kind, report.fault.message, report.fault.details));
       });
       this.#holdWhileBusy();
       this.#send({ id, job });

@@ -1,7 +1,7 @@
 // What the lab and the engine's process say to each other.
 import type { Completion, Usage } from '../../session/messages.js';
 import type { ModelSpec } from '../../session/model-spec.js';
-import type { Delta, FaultKind } from '../model.js';
+import type { Delta, FaultDetails, FaultKind } from '../model.js';
 import type { Prompt } from '../prompt.js';
 import type { Capacity } from './capacity.js';
 
@@ -51,5 +51,5 @@ export interface Order {
 export type Report = { id: number } & (
   | { delta: Delta }
   | { result: Results[Job['kind']] }
-  | { fault: { kind: FaultKind; message: string } }
+  | { fault: { kind: FaultKind; message: string; details?: FaultDetails } }
 );

@@ -6,6 +6,7 @@ import type { Environment, Model, ModelRequest, StreamOptions } from '../model.j
 import { openPricer } from '../prices.js';
 import { promptOf } from '../prompt.js';
 import { findProvider, type Provider } from '../providers.js';
+import { partThought } from '../thought-tags.js';
 import { capacityOf } from './capacity.js';
 import { runJob } from './engine-process.js';
 import { locate } from './locate.js';
@@ -22,8 +23,11 @@ export async function openLocalModel(spec: ModelSpec, provider: Provider, env: E
     async complete(request, options): Promise<Completion> {
       const prompt = promptOf(request, spec, provider);
       const { usage, ...reply } = await runJob({ kind: 'generate', file, capacity, spec, prompt }, options);
+      // node-llama-cpp parts only the tags that it finds in the template or the vocabulary.
+      const goesOn = reply.calls.length > 0 || reply.stop !== 'complete';
+      const parted = reply.reasoning ? {} : partThought(reply.text, { prompt: prompt.system, goesOn });
       return {
-        ...completionOf(spec.id, request, prompt, reply),
+        ...completionOf(spec.id, request, prompt, { ...reply, ...parted }),
         usage,
         servedBy: basename(file),
         cost: costOf([{ usage }], null),

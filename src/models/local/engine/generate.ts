@@ -2,7 +2,7 @@
 import { randomInt } from 'node:crypto';
 import { LlamaChat, type LlamaContextSequence, type Token } from 'node-llama-cpp';
 import type { ModelSpec } from '../../../session/model-spec.js';
-import type { StreamOptions } from '../../model.js';
+import { ModelError, type StreamOptions } from '../../model.js';
 import type { Prompt } from '../../prompt.js';
 import { thinkingBudget } from '../../settings.js';
 import type { FrameJob, GenerateJob, Results } from '../jobs.js';
@@ -76,6 +76,10 @@ async function generateIn(
       ...(toolChoice === 'none'
         ? { tokenBias: biasAgainstCalls(model, chatWrapper) }
         : { functions, onFunctionCall, onFunctionCallParamsChunk }),
+    })
+    .catch((error: unknown) => {
+      const partial = { text: reply.text, reasoning: reply.reasoning };
+      throw error instanceof ModelError ? new ModelError(error.kind, error.message, { partial }) : error;
     })
     .finally(() => chat.dispose());
 

@@ -29,11 +29,11 @@ async function run(id: number, job: Job): Promise<void> {
   try {
     report({ id, result: await resultOf(job, { signal, onDelta }) });
   } catch (error) {
-    const { kind, message } =
+    const { kind, message, details } =
       error instanceof ModelError
         ? error
         : new ModelError('request', quote(`${basename(job.file)} failed: ${messageOf(error)}`, undefined));
-    report({ id, fault: { kind, message } });
+    report({ id, fault: { kind, message, details } });
   } finally {
     running.delete(id);
   }
