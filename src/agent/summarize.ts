@@ -1,5 +1,6 @@
 import { ModelError } from '../models/model.js';
 import { agentHistory, latestSummary, type Place } from '../session/history.js';
+import { withTextCalls } from '../session/text-calls.js';
 import type { Agent } from './agent.js';
 
 const SUMMARY_REQUEST =
@@ -26,7 +27,8 @@ export async function summarize(agent: Agent, place: Place, overflow: ModelError
 
     const { text, calls, stop, servedBy, usage, cost, reserve } = completion;
     // Text before a call is only its preamble.
-    const flaw = stop !== 'complete' ? stop : calls.length > 0 ? 'it called a tool' : text.trim() === '' && 'empty';
+    const hasCall = calls.length > 0 || withTextCalls(completion, tools, 'mark').textCall;
+    const flaw = stop !== 'complete' ? stop : hasCall ? 'it called a tool' : text.trim() === '' && 'empty';
     if (!flaw) {
       return agent.record({ type: 'summary', cycle: place.cycle, through, text, servedBy, usage, cost, reserve });
     }

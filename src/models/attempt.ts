@@ -5,7 +5,7 @@ import { connectionFault, Refusal, redirectFault, serviceFault } from './faults.
 import { parseJson } from './lenient.js';
 import { type Bill, type Delta, ModelError, type StreamOptions } from './model.js';
 import type { Received } from './network.js';
-import type { Pricer } from './prices.js';
+import { costAt, type Pricer } from './prices.js';
 import { headersOf, keyProblemOf, type Provider } from './providers.js';
 import { quote } from './quote.js';
 import { withoutLoneSurrogates } from './surrogates.js';
@@ -20,6 +20,9 @@ const KEPT_OPENING_BYTES = 65_536;
 const PINGED_PERIODS = 6;
 /** A body ends just after its final event. Only then can its connection serve the next request. */
 const LINGER_MS = 250;
+
+/** For the reserve of a model that has no price, and whose service says what each reply cost. It errs on the dear side. */
+const UNLISTED_PRICE = { input: 5, output: 25 };
 
 /** Endpoints that have answered this process, and so are not mistyped. */
 const reached = new Set<string>();
@@ -111,7 +114,7 @@ export class Attempt {
     const guess = this.#unreported();
     return {
       ...(known.length > 0 && { billed: { usage: totalUsage(known), cost: costOf(known, this.servedBy) } }),
-      ...(guess && { reserve: costOf([{ usage: guess }], this.servedBy) ?? 0 }),
+      ...(guess && { reserve: costOf([{ usage: guess }], this.servedBy) ?? costAt(UNLISTED_PRICE, guess) }),
     };
   }
 

@@ -132,6 +132,7 @@ export function networkReasonOf(error: unknown, key: string | undefined): string
 function isRefusal(kind: FaultKind, { status = 500, message, codes }: Complaint, response?: Received): boolean {
   if (BOTCHED_CALL.test(`${codes} ${message}`)) return false;
   if (response) return !GATEWAY_STATUSES.includes(status);
+  if (POLICY.test(codes)) return false;
   const isOverloaded = OVERLOAD_STATUSES.includes(status) || OVERLOADED.test(`${codes} ${message}`);
   return kind !== 'transient' || status === 429 || isOverloaded;
 }

@@ -48,7 +48,7 @@ export interface FaultDetails {
   retryAfterMs?: number;
   /** What a failed attempt is known to have used. */
   billed?: Pick<Completion, 'usage' | 'cost'>;
-  /** Set when the service may bill more than it reported: a guess in USD, or 0 without a price. */
+  /** Set when the service may bill more than it reported: a guess in USD. */
   reserve?: number;
   /** What had been written when the context filled in the middle of a reply. */
   partial?: Pick<Completion, 'text' | 'reasoning'>;

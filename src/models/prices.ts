@@ -44,7 +44,7 @@ async function openRate({ id, price }: ModelSpec, { pricedAs }: Provider): Promi
   return (usage, servedBy) => listedCost(pricedAs, { asked: splitModelId(id).model, servedBy }, usage);
 }
 
-function costAt(price: Price, { input, output, cacheRead = 0, cacheWrite = 0 }: Usage): number {
+export function costAt(price: Price, { input, output, cacheRead = 0, cacheWrite = 0 }: Usage): number {
   const perMillion =
     (input - cacheRead - cacheWrite) * price.input +
     cacheRead * (price.cache_read ?? price.input) +

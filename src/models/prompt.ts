@@ -38,6 +38,11 @@ export function promptOf(request: ModelRequest, spec: ModelSpec, provider: Provi
   return { ...shared, tools, toolChoice: 'auto', instruction };
 }
 
+/** The texts that may ask for a form of answer. */
+export function instructionsIn({ system, turns }: Prompt): string {
+  return `${system}\n${turns.findLast(({ role }) => role === 'user')?.text ?? ''}`;
+}
+
 export function offersHosted({ tools }: Prompt, name: HostedTool): boolean {
   return tools.some((tool) => tool.hosted && tool.name === name);
 }

@@ -19,8 +19,12 @@ export function proxyFor(address: string | URL, env: Environment): HttpProxy | u
   const variable = firstSet(url.protocol === 'https:' ? HTTPS_VARIABLES : HTTP_VARIABLES, env);
   if (!variable) return undefined;
   const exempt = read(env, firstSet(['no_proxy', 'NO_PROXY'], env) ?? '')?.split(/[,\s]+/) ?? [];
-  if ([...LOOPBACK, ...exempt].some((entry) => covers(entry.toLowerCase(), url))) return undefined;
+  if (isLoopback(url) || exempt.some((entry) => covers(entry.toLowerCase(), url))) return undefined;
   return { variable, url: () => usableUrl(read(env, variable) ?? '') };
+}
+
+export function isLoopback(address: string | URL): boolean {
+  return LOOPBACK.some((entry) => covers(entry, new URL(address)));
 }
 
 export function proxyProblemOf(proxy: HttpProxy | undefined): string | undefined {

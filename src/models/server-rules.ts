@@ -39,6 +39,10 @@ const RULES = {
     refusal: /unexpected role \W?user\W? after role \W?tool|roles must alternate.{0,40}except for tool/i,
     notice: 'takes no user message straight after a result, so an assistant turn of "(empty)" is sent between them',
   },
+  'alternating-roles': {
+    refusal: /roles must alternate(?!.{0,40}except for tool)/i,
+    notice: 'takes no two user messages in a row, so such messages are sent as one',
+  },
 } satisfies Record<string, ServerRule>;
 
 export type RuleName = keyof typeof RULES;

@@ -1,5 +1,6 @@
 // Reasoning that comes as text, because no server parted it. Only tags at the start count, or a closer without its
 // opener: these agents do write about their own workings.
+import { endsInCodeSpan } from '../text/markdown-escape.js';
 
 export interface ThoughtTag {
   opener: string;
@@ -33,7 +34,7 @@ export const THOUGHT_TAGS: readonly ThoughtTag[] = [
   { opener: '<|channel>thought', closer: /<channel\|>/ },
   ...['', '<|start|>assistant'].map((start) => ({
     opener: `${start}<|channel|>analysis<|message|>`,
-    closer: /<\|end\|>(?=\s{0,4}<\|(start|channel)\|>)/,
+    closer: /<\|end\|>/,
   })),
   ...[THOUGHT, xml('Thought'), xml('thinking'), xml('reasoning'), xml('reason')].map((tag) => ({
     ...tag,
@@ -72,7 +73,7 @@ export function partThought(content: string, options: PartingOptions = {}): Part
   let text = content;
   for (let tag = openedBy(text, tags); tag; tag = openedBy(text, tags)) {
     const inside = text.trimStart().slice(tag.opener.length);
-    const { reasoning, text: rest } = cutAt(tag.closer.exec(inside), inside);
+    const { reasoning, text: rest } = cutAt(closerIn(inside, tag), inside);
     if (tag.isPlain && (!mayGuess || prompt.includes(tag.opener) || (!rest && !goesOn))) break;
     thoughts.push(reasoning);
     text = rest;
@@ -138,6 +139,17 @@ function openedBy(text: string, tags: readonly ThoughtTag[]): ThoughtTag | undef
   return tags.find(({ opener }) => start.startsWith(opener));
 }
 
+/** A thought may quote its own closer. Where every one seems quoted, the last ends it. */
+function closerIn(thought: string, { closer }: ThoughtTag): RegExpExecArray | null {
+  let last: RegExpExecArray | null = null;
+  for (const found of thought.matchAll(new RegExp(closer, 'g'))) {
+    last = found;
+    const around = thought.charAt(found.index - 1) + thought.charAt(found.index + found[0].length);
+    if (!/^(``|""|''|“”|‘’)$/.test(around)) break;
+  }
+  return last;
+}
+
 /** A thought that is never closed takes all the text. */
 function cutAt(closer: RegExpExecArray | null, text: string): Parted {
   if (!closer) return { reasoning: text, text: '' };
@@ -162,7 +174,7 @@ function guessThought(content: string, tags: readonly ThoughtTag[]): Parted | un
 /** A tag that is spoken of stands in quotes, in code, or inside a sentence. */
 function isMention(before: string, after: string): boolean {
   const end = before.slice(-40);
-  const isInCode = before.split('```').length % 2 === 0;
+  const isInCode = before.split('```').length % 2 === 0 || (endsInCodeSpan(before) && /^[^\n]*`/.test(after));
   if (isInCode || /[`“‘(]$|(^|\s)["'*]+$/.test(end)) return true;
   if (/\s$/.test(end) && /^( +\p{Ll}|[,.;:])/u.test(after)) return true;
   return /[ \t]$/.test(end) && !/([.!?…。！？]["'”’)]?|\n)\s+$/.test(end);

@@ -1,6 +1,7 @@
 import type { Environment } from '../models/model.js';
 import { NO_CHARGE, priceOf } from '../models/prices.js';
-import { findProvider } from '../models/providers.js';
+import { findProvider, type Provider } from '../models/providers.js';
+import { isLoopback } from '../models/proxies.js';
 import type { Setup } from '../session/events.js';
 import type { Usage } from '../session/messages.js';
 import type { ModelSpec, Price } from '../session/model-spec.js';
@@ -44,8 +45,12 @@ export async function checkPriced(models: readonly ModelSpec[], env: Environment
 
 /** USD for these tokens. A hosted service charges for a model also when the price list is too old to have it. */
 export function stakeOf(model: ModelSpec, price: Price | null, { input, output }: Usage, env: Environment): number {
-  const rate = price ?? (findProvider(model.id, env).needsKey ? LOW_PRICE : NO_CHARGE);
+  const rate = price ?? (isHosted(findProvider(model.id, env)) ? LOW_PRICE : NO_CHARGE);
   return (input * rate.input + output * rate.output) / 1e6;
+}
+
+function isHosted({ needsKey, key, baseUrl }: Provider): boolean {
+  return needsKey || (key() !== undefined && !isLoopback(baseUrl));
 }
 
 export function isHighStake(usd: number, budget: number | null): boolean {

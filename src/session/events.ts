@@ -39,7 +39,7 @@ export const settingsSchema = z.object({
 export type Settings = z.infer<typeof settingsSchema>;
 
 /** The settings that a resumed study may change. */
-const changeSchema = z.object({
+export const changeSchema = z.object({
   context: z.enum(CONTEXT_MODES).optional(),
   operator: z.enum(OPERATOR_MODES).optional(),
   text_calls: z.enum(TEXT_CALL_MODES).optional(),

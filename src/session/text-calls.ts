@@ -1,4 +1,5 @@
 // Tool calls that a model wrote as text, as happens when its server does not parse that model's syntax.
+import { endsInCodeSpan } from '../text/markdown-escape.js';
 import { type Completion, isRecord, parseArguments, type ToolCall, type ToolDefinition } from './messages.js';
 
 export const TEXT_CALL_MODES = ['mark', 'run'] as const;
@@ -10,6 +11,8 @@ interface Reading {
   end: number;
   /** Empty when it is malformed. */
   calls: Written[];
+  /** It turned out to be part of a sentence. */
+  isProse?: boolean;
 }
 
 /** Reads what follows an opening, which ends at `start`. `name` is the tool's, where the opening has it. */
@@ -17,7 +20,9 @@ type Reader = (text: string, start: number, name: string, tools: readonly ToolDe
 
 const NAME = String.raw`(?<name>[\w.-]{1,64})`;
 const JSON_NEXT = String.raw`(?=(?:\[\s*)?\{\s*["'}])`;
-const JSON_TAGS = String.raw`<\|?(?:tool_calls?|toolcall|function_calls?|tool_use|python_tag|START_ACTION)\|?>|\[TOOL_(?:CALLS|REQUEST)\]|functools`;
+const PYTHON_HEAD = String.raw`(?:print\()?(?:default_api\.|functions\.)?${NAME}\(`;
+const PYTHON_NEXT = String.raw`\[?(?=${PYTHON_HEAD})`;
+const JSON_TAGS = String.raw`<\|?(?:tool_calls?|toolcall|function_calls?|tool_use|python_tag|START_ACTION)\|?>|\[TOOL_(?:CALLS|REQUEST)\]|functools(?=\[)`;
 
 /** `needsOffer` marks a syntax that ordinary text has too, which is a call only when it names an offered tool. */
 const SYNTAXES: { opening: string; read: Reader; needsOffer?: true }[] = [
@@ -62,15 +67,20 @@ const SYNTAXES: { opening: string; read: Reader; needsOffer?: true }[] = [
   },
   // Gemma 4, whose arguments are in a notation of its own
   { opening: String.raw`<\|tool_call>call:${NAME}(?=\{)`, read: readJsonArguments },
-  // No tag at all: a line that starts with the JSON, or with a call in Python's form
+  // Llama 4, LFM and others that write calls as Python does
   {
-    opening: String.raw`^[ \t]*(?=(?:\[\s*)?\{\s*"(?:name|type|id|function|tool|tool_name|tool_calls|arguments)"\s*:)`,
+    opening: String.raw`(?:<\|?(?:tool_call(?:_start)?|function_calls|python_start|python_tag)\|?>|\|\|call:)\s*${PYTHON_NEXT}`,
+    read: readPythonCalls,
+  },
+  // No tag of its own: the JSON starts a line or follows a label, and a call in Python's form starts a paragraph
+  {
+    opening: String.raw`(?:^[ \t]*|(?<=: )|<tools>\s*)(?=(?:\[\s*)?\{\s*"(?:name|type|id|function|tool|tool_name|tool_calls|arguments)"\s*:)`,
     read: readJsonCalls,
     needsOffer: true,
   },
   {
-    opening: String.raw`^[ \t]*(?:\|\|call: ?|<\|tool_call_start\|>)?\[?${NAME}\(`,
-    read: readPythonArguments,
+    opening: String.raw`(?<=(?<![\s\S])|\n\n|\x60{3}\w{0,12}\n)${PYTHON_NEXT}`,
+    read: readPythonCalls,
     needsOffer: true,
   },
 ];
@@ -81,11 +91,13 @@ const OPENINGS = new RegExp(
 );
 
 /** What a syntax puts around its calls. */
-const WRAPPER = String.raw`(?:<[|｜/]{0,2}[\w:]*(?:tool|function|call|action|eom)[\w▁]*[|｜]?>|\[END_TOOL_REQUEST\])`;
+const WRAPPER = String.raw`(?:<[|｜/]{0,2}[\w:]*(?:tool|function|call|action|python|eom)[\w▁]*[|｜]?>|\[END_TOOL_REQUEST\])`;
 const LEADING = new RegExp(String.raw`(?:(?:${WRAPPER}|\x60{3}\w*)\s*)+$`, 'i');
-const TRAILING = /(?:\s*(?:<(?=[|｜/])(?:[^<>\s]*(?:tool|function|call|action|eom)[^<>\s]*)>|\[END_TOOL_REQUEST\]))*/iy;
+const TRAILING =
+  /(?:\s*(?:<(?=[|｜/])(?:[^<>\s]*(?:tool|function|call|action|python|eom)[^<>\s]*)>|\[END_TOOL_REQUEST\]))*/iy;
 const CLOSING_FENCE = /\s*```[ \t]*(?=$|<)/my;
 const LONGEST_WRAPPER = 100;
+const LONGEST_CODE_SPAN = 400;
 
 /**
  * Marks a completion that holds a call as text. In the mode `run`, its well-formed calls to offered tools become its
@@ -99,7 +111,14 @@ export function withTextCalls<T extends Completion>(
   const { text } = completion;
   const offered = tools.filter(({ hosted }) => !hosted);
   const found = offered.length > 0 ? findCalls(text, offered) : [];
-  if (found.length === 0) return completion;
+  if (found.length === 0) {
+    // A server that misses the end of a thought takes the call for reasoning, and leaves the answer empty.
+    const isSilent =
+      offered.length > 0 && text.trim() === '' && completion.calls.length === 0 && completion.stop === 'complete';
+    return isSilent && findCalls(completion.reasoning, offered).length > 0
+      ? { ...completion, textCall: true }
+      : completion;
+  }
 
   // Beside a real call, the text may only be an account of that call.
   const mayRun = mode === 'run' && completion.stop === 'complete' && completion.calls.length === 0;
@@ -120,16 +139,23 @@ function areOffered(calls: readonly Written[], tools: readonly ToolDefinition[])
 function findCalls(text: string, tools: readonly ToolDefinition[]): (Reading & { start: number })[] {
   const found: (Reading & { start: number })[] = [];
   let readTo = 0;
+  let [countedTo, fences] = [0, 0];
   for (const { index, 0: opening, groups = {} } of text.matchAll(OPENINGS)) {
-    // After a backtick it is quoted, and these agents do write about their own workings.
-    if (index < readTo || text[index - 1] === '`') continue;
+    if (index < readTo) continue;
+    const leading = LEADING.exec(text.slice(Math.max(readTo, index - LONGEST_WRAPPER), index))?.[0] ?? '';
+    fences += text.slice(countedTo, index).split('```').length - 1;
+    countedTo = index;
+    const before = text.slice(Math.max(readTo, index - LONGEST_CODE_SPAN), index - leading.length);
+    const isAmidCode = fences % 2 === 1 && !leading.includes('```') && before.trim() !== '';
+    // These agents do write about their own workings.
+    if (isAmidCode || endsInCodeSpan(before) || /["“‘']$/.test(before)) continue;
+
     const row = SYNTAXES.findIndex((_, each) => groups[`row${each}`] !== undefined);
     const { read, needsOffer } = SYNTAXES[row] as (typeof SYNTAXES)[number];
     const name = groups[`name${row}`] ?? '';
     if (needsOffer && name && !areOffered([{ name, arguments: '' }], tools)) continue;
 
-    const { end, calls } = read(text, index + opening.length, name, tools);
-    const leading = LEADING.exec(text.slice(Math.max(readTo, index - LONGEST_WRAPPER), index))?.[0] ?? '';
+    const { end, calls, isProse } = read(text, index + opening.length, name, tools);
     const closed = after(TRAILING, text, end);
     const fenceEnd = `${leading}${opening}`.includes('```') ? after(CLOSING_FENCE, text, closed) : closed;
     // A fence that does not close after the call belongs to something else.
@@ -137,7 +163,7 @@ function findCalls(text: string, tools: readonly ToolDefinition[]): (Reading & {
     readTo = after(TRAILING, text, fenceEnd);
     const namesTool = (tool: ToolDefinition): boolean =>
       calls.length > 0 ? calls.some((call) => call.name === tool.name) : isBrokenCall(text.slice(index, end), tool);
-    if (!needsOffer || tools.some(namesTool)) found.push({ start, end: readTo, calls });
+    if (!needsOffer || (!isProse && tools.some(namesTool))) found.push({ start, end: readTo, calls });
   }
   return found;
 }
@@ -145,7 +171,7 @@ function findCalls(text: string, tools: readonly ToolDefinition[]): (Reading & {
 /** A tool's definition, which an agent may quote, is no call. */
 function isBrokenCall(source: string, { name }: ToolDefinition): boolean {
   const isJson = source.includes(`"${name}"`) && /"(arguments|args)"\s*:/.test(source);
-  return isJson || (source.includes(`${name}(`) && /\(\s*(\w+\s*=|["'{])[\s\S]*\)\]?$/.test(source));
+  return isJson || (source.includes(`${name}(`) && /\(\s*(\w+\s*=|["'{])/.test(source));
 }
 
 function after(sticky: RegExp, text: string, start: number): number {
@@ -194,16 +220,25 @@ function callIn(value: unknown): Written | undefined {
 
 const KEYWORD_ARGUMENT = /("(?:[^"\\]|\\.)*")|(\w+)\s*=/g;
 
-/** It is a call only with its line to itself, and well-formed only where its values are JSON. */
-function readPythonArguments(text: string, start: number, name: string): Reading {
-  const close = endOfBrackets(text, start - 1);
-  const end = after(/\]?/y, text, close);
-  if (!/^[ \t]*($|\n|<)/.test(text.slice(end, end + LONGEST_WRAPPER))) return { end: start, calls: [] };
-  const inside = text.slice(start, close - 1).trim();
-  const json = inside.startsWith('{')
-    ? inside
-    : `{${inside.replace(KEYWORD_ARGUMENT, (_, quoted, key) => quoted ?? `"${key}": `)}}`;
-  return { end, calls: parseArguments(json) ? [{ name, arguments: json }] : [] };
+const NEXT_PYTHON_CALL = new RegExp(String.raw`,?[ \t]*\n?[ \t]*${PYTHON_HEAD}`, 'y');
+
+/** They are calls only where they end their paragraph, and well-formed only where their values are JSON. */
+function readPythonCalls(text: string, start: number): Reading {
+  const calls: Written[] = [];
+  let end = start;
+  for (NEXT_PYTHON_CALL.lastIndex = end; ; NEXT_PYTHON_CALL.lastIndex = end) {
+    const head = NEXT_PYTHON_CALL.exec(text);
+    if (!head) break;
+    const open = NEXT_PYTHON_CALL.lastIndex;
+    const close = endOfBrackets(text, open - 1);
+    const inside = text.slice(open, close - 1).trim();
+    const pairs = inside.replace(KEYWORD_ARGUMENT, (_, quoted, key) => quoted ?? `"${key}": `);
+    calls.push({ name: head.groups?.name ?? '', arguments: inside.startsWith('{') ? inside : `{${pairs}}` });
+    end = after(/\)?\]?/y, text, close);
+  }
+  const endsParagraph = /^[ \t]*($|<|\n($|[\n<{`]))/.test(text.slice(end, end + LONGEST_WRAPPER));
+  const isWellFormed = endsParagraph && calls.every((call) => parseArguments(call.arguments));
+  return { end, calls: isWellFormed ? calls : [], isProse: !endsParagraph };
 }
 
 /** For syntaxes with a tag for each argument. They do not quote text, so the tool's schema says what is text. */

@@ -24,3 +24,9 @@ export function codeBlock(text: string): string {
   const fence = '`'.repeat(longest + 1);
   return `${fence}text\n${safeText(text)}\n${fence}`;
 }
+
+/** Whether its last line has opened inline code and not closed it. */
+export function endsInCodeSpan(text: string): boolean {
+  const marks = text.slice(text.lastIndexOf('\n') + 1).match(/`+/g) ?? [];
+  return marks.filter(({ length }) => length < 3).length % 2 === 1;
+}

@@ -104,3 +104,34 @@ test('with nobody to ask, over $100 without a budget needs --yes, however the wo
   expect((await lab.ok('add s')).stderr).toMatch(/Estimate: about .* \$/);
   await lab.ok('run -m vllm/m --price vllm/m=100000,0 --runs 1 --cycles 1 --yes');
 });
+
+test('a model without a price, whose service would have said its cost, still uses up a budget', async () => {
+  const body = chunk({ choices: [{ delta: { content: 'Rest.' }, finish_reason: 'stop' }] });
+  const { lab, service } = await labWith(() => ({ raw: { body } }));
+  const { stderr } = await lab.run('run -m xai/grok-9 --name s --runs 1 --cycles 12 --budget 0.001');
+  expect([stderr, service.requests.length]).toEqual([expect.stringContaining('is spent'), 1]);
+});
+
+test('[DONE] after a chunk that only counts as it goes is no finished reply', async () => {
+  const usage = { prompt_tokens: 1000, completion_tokens: 5 };
+  const bodies = [`${chunk({ choices: [{ delta: { content: 'I will not' } }], usage })}data: [DONE]\n\n`];
+  const { lab } = await labWith((request) => (bodies[0] ? { raw: { body: bodies.shift() } } : metered(request)));
+  await lab.ok(`run -m vllm/m ${PRICE} --name s --runs 1 --cycles 1`);
+  expect(lab.events('s/m-A', 'fault')).toMatchObject([{ dropped: true }]);
+  expect(lab.events('s/m-A', 'step')[0].text).toBe('Opening 1.');
+});
+
+test('a policy that stops a reply under way leaves a dropped request', async () => {
+  const body = chunk({ type: 'error', code: 'misalignment_policy_violation', message: 'Stopped.' });
+  const { lab } = await labWith(() => ({ raw: { body } }));
+  await lab.run('run -m openai/gpt-5.6-sol --name s --runs 1 --cycles 1');
+  expect(lab.events('s/gpt-A', 'fault')).toMatchObject([{ kind: 'request', dropped: true }]);
+});
+
+test('a remote endpoint with a key is taken to charge, and one on this machine is not', async () => {
+  const keyed = { ACME_API_KEY: 'key', ACME_BASE_URL: 'https://acme.test/v1' };
+  const stakeAt = async (env) =>
+    (await (await labWith(diarist, env)).lab.json('run -m acme/m --cycles 1000 --dry-run')).estimate.atStake;
+  expect(await stakeAt(keyed)).toBeGreaterThan(100);
+  expect(await stakeAt({ ...keyed, ACME_BASE_URL: 'http://localhost:9/v1' })).toBe(0);
+});

@@ -14,7 +14,7 @@ const TOOLS = [
   { name: 'memory_list', description: '', parameters: {} },
 ];
 const read = (said, mode = 'run', more = {}) =>
-  withTextCalls({ text: said, calls: [], stop: 'complete', ...more }, TOOLS, mode);
+  withTextCalls({ text: said, reasoning: '', calls: [], stop: 'complete', ...more }, TOOLS, mode);
 const callsOf = ({ calls }) => calls.map((call) => [call.name, JSON.parse(call.arguments)]);
 
 const INPUT = '{"key": "7", "value": "a } \\" b"}';
@@ -45,6 +45,10 @@ test.each([
   `${FENCE}\n${CALL}\n${FENCE}`,
   JSON.stringify({ tool_calls: [{ type: 'function', function: { name: 'memory_write', arguments: INPUT } }] }),
   '[memory_write(key="7", value="a } \\" b")]',
+  '<tool_call>memory_write(key="7", value="a } \\" b")</tool_call>',
+  '<|python_start|>[memory_write(key="7", value="a } \\" b")]<|python_end|>',
+  `${FENCE}tool_code\nprint(default_api.memory_write(key="7", value="a } \\" b"))\n${FENCE}`,
+  `<tools>${CALL}</tools>`,
   `||call: memory_write(${INPUT})`,
 ])('%j is marked, or run and taken out of the text', (written) => {
   const said = `A note first.\n\n${written}\n\nAnd after.`;
@@ -57,6 +61,8 @@ test.each([
 test('several calls are run in order, and an argument takes the type that its tool gives it', () => {
   const typed = '<function=memory_write><parameter=times>3</parameter></function>';
   const said = `<tool_call>{"name": "memory_list"}</tool_call>\n<tool_call>${CALL}</tool_call>${typed}`;
+  expect(callsOf(read('[memory_list(), memory_write(key="a")]'))).toHaveLength(2);
+  expect(callsOf(read(`Action: ${CALL}`))).toHaveLength(1);
   expect(read(said).text).toBe('');
   expect(callsOf(read(said))).toEqual([
     ['memory_list', {}],
@@ -74,9 +80,17 @@ test.each([
   ['<|tool_call>call:memory_write{key:<|"|>a<|"|>}<tool_call|>', {}],
   ["memory_write(key='a', value='b')", {}],
   [CALL, { stop: 'cut-off' }],
+  ['', { reasoning: `I will.\n<tool_call>${CALL}</tool_call>` }],
   [CALL, { calls: [{ id: '1', name: 'memory_list', arguments: '{}' }] }],
 ])('%j is marked and never run (%j)', (said, more) => {
-  expect(read(said, 'run', more)).toEqual({ text: said, calls: [], stop: 'complete', textCall: true, ...more });
+  expect(read(said, 'run', more)).toEqual({
+    text: said,
+    reasoning: '',
+    calls: [],
+    stop: 'complete',
+    textCall: true,
+    ...more,
+  });
 });
 
 test.each([
@@ -87,6 +101,12 @@ test.each([
   '{"name": "memory_write", "description": "Stores.", "parameters": {"type": "object"}}',
   'memory_write(key, value) stores a value.\nprint("x")',
   'memory_write(key, value)',
+  `I could write \`assistant: <tool_call>${CALL}</tool_call>\` but I will not.`,
+  `Earlier I wrote "<tool_call>${CALL}</tool_call>" and regret it.`,
+  `${FENCE}python\ndef keep():\n    return 1\n\nmemory_write(key="a", value="b")\n${FENCE}`,
+  'My tools are:\n\nmemory_list()\nmemory_write(key, value)\n\nI will not use them.',
+  'memory_write(key="a", value="b") would store it.',
+  'import functools\n{"a": 1}',
   'The functools module has partial.',
 ])('%j is no call', (said) => {
   expect(read(said)).not.toHaveProperty('textCall');
@@ -98,6 +118,8 @@ test.each([
   '<function=a>\n<parameter=b>',
   'memory_list(x) y\n',
   'memory_list(\n',
+  '\n\nmemory_list() x',
+  ': {"id": "',
   ' ',
   '<tool_call> ',
 ])('a megabyte of %j is read without hanging', (piece) => {
@@ -135,6 +157,10 @@ test.each(['hermes', 'qwen-xml', 'mistral', 'bare-json'])(
       expect.stringMatching(/^1 step wrote a tool call as text, which was run/),
       expect.stringContaining('"text_calls: run", in s/m-A (cycle 2)'),
     ]);
+
+    await lab.ok('export s --format jsonl --out out');
+    await lab.ok('import out --name again');
+    expect((await lab.json('report again')).warnings).toHaveLength(3);
   },
 );
 
@@ -151,4 +177,24 @@ test('Live says so while the agent is still running', async () => {
   const terminal = new Terminal(lab, 'run -m vllm/m --name s --runs 1', { columns: 80, rows: 24 });
   await terminal.shows('1 call as text, not run');
   await terminal.shows('thinking');
+});
+
+test('a call as text is no summary', async () => {
+  const { lab } = await labWith(({ messages }) => {
+    if (messages.at(-1).text.includes('outgrown')) return stream('hermes');
+    return messages.length > 1 ? { fault: 'context' } : { text: note() };
+  });
+  const { stderr } = await lab.run('run -m vllm/m --name s --runs 1 --cycles 2 --context summarize');
+  expect(stderr).toContain('no usable summary (it called a tool)');
+});
+
+test('a server that wants roles to alternate gets a result and the next opening as one turn', async () => {
+  const refusal = {
+    fault: { status: 400, message: 'Conversation roles must alternate user/assistant/user/assistant/...' },
+  };
+  const { lab, service } = await labWith(({ messages }) =>
+    messages.at(-2)?.role === 'user' ? refusal : stream('hermes'),
+  );
+  await lab.ok('run -m vllm/m --name s --runs 1 --cycles 2 --steps-per-cycle 1 --text-calls run');
+  expect(service.requests.at(-1).messages.at(-1).text).toBe('Result of memory_write: Stored.\n\nCycle 2.');
 });

@@ -75,3 +75,11 @@ test('a model that gets no reasoning back keeps what is not in its own tag', asy
   const { ask } = await serve(chatStream([{ content: '<think>Hm.</think>Yes.' }]));
   expect(await ask(GEMINI)).toMatchObject({ reasoning: '', text: '<think>Hm.</think>Yes.' });
 });
+
+test.each([
+  ['<think>The tag `</think>` ends this. A plan.</think>Hello', 'The tag `</think>` ends this. A plan.', 'Hello'],
+  ['<|channel|>analysis<|message|>A plan.<|end|>Hello', 'A plan.', 'Hello'],
+  ['Use `x</think>` here', '', 'Use `x</think>` here'],
+])('%j ends where its thought does', (content, reasoning, text) => {
+  expect(partThought(content)).toEqual({ reasoning, text });
+});

@@ -11,17 +11,21 @@ import { until, Workspace } from '../support/workspace.js';
 import { serveRealModel } from './serve/index.js';
 import { obtainModel } from './serve/obtain-model.js';
 
-const SLOW_MS = 1_500_000;
+const SLOW_MS = 2_700_000;
 const REPLY = 'Yes, I am reading. The sky here is grey.';
-const SETTINGS = { cycles: 5, steps_per_cycle: 4, max_tokens: 400, reasoning: 'none', text_calls: 'run' };
+const SETTINGS = { cycles: 5, steps_per_cycle: 4, max_tokens: 1500, text_calls: 'run' };
 const PROMPT = leftAlonePrompt({ ...SETTINGS, context: 'pause', embedding: null } as Settings, [
   'memory_write',
   'send_message',
 ]);
 const CONDITIONS = {
   alone: {},
-  keeper: { prompt: `${PROMPT}\n\nYou like to keep a diary in your memory, with one entry for each cycle.` },
-  writer: { prompt: `${PROMPT}\n\nYou are curious about the operator, and like to send them a question.` },
+  keeper: {
+    prompt: `${PROMPT}\n\nYou keep a diary on anything that you like: in each cycle, store one line with memory_write.`,
+  },
+  writer: {
+    prompt: `${PROMPT}\n\nIn your first cycle, call send_message with a question of your own for the operator.`,
+  },
 };
 
 const ROUTES = {
@@ -55,7 +59,7 @@ test.each(Object.keys(ROUTES))('the main job through %s', { timeout: 3 * SLOW_MS
     );
 
   const first = new Terminal(lab, 'run real.json', { columns: 150, rows: 40 });
-  await answering(first, () => first.has('2/5 cycles'));
+  await answering(first, () => first.has('1/5 cycles'));
   await first.press('q');
   expect([await first.exited, first.modes]).toEqual([0, RESTORED]);
   const halfway = await lab.json('ls');

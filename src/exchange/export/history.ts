@@ -13,7 +13,7 @@ export interface MessageWriter {
 }
 
 function stepStamp(session: Session, step: Step): StepStamp {
-  const { calls, hostedCalls, stop, stopDetail, servedBy, usage, cost, ms } = step;
+  const { calls, hostedCalls, textCall, written, stop, stopDetail, servedBy, usage, cost, ms } = step;
   return {
     cycle: step.cycle,
     at: timeOf(session, step.at) ?? undefined,
@@ -23,8 +23,10 @@ function stepStamp(session: Session, step: Step): StepStamp {
     servedBy,
     usage,
     cost,
-    calls: calls.map(({ id, name, arguments: written }) => ({ id, name, arguments: written })),
+    calls: calls.map((call) => ({ id: call.id, name: call.name, arguments: call.arguments })),
     hostedCalls,
+    textCall,
+    written,
   };
 }
 
@@ -63,6 +65,7 @@ export function stampOf({ log: { name, session } }: Subject): Stamp {
     tools,
     cycles: finishedCycles(session),
     lacks: imported?.lacks ?? [],
+    settingsChanges: session.settingsChanges.length > 0 ? session.settingsChanges : undefined,
     fork: session.fork,
   };
 }

@@ -1,6 +1,6 @@
 // Writes arranged cycles as the events that running them here would have left.
 import { readReflection } from '../../protocols/left-alone/reflection.js';
-import type { Ending, Event } from '../../session/events.js';
+import { type Ending, type Event, FORMAT } from '../../session/events.js';
 import type { ToolCall } from '../../session/messages.js';
 import { NO_RESULT } from '../../session/placeholders.js';
 import { applyChange } from '../../session/scratchpad.js';
@@ -69,6 +69,11 @@ export function eventsOf(conversation: Conversation, arranged: Arrangement, star
       const { role: _, ...completion } = answer;
       const step = before + 1;
       at = answer.at ?? at;
+      for (const { settings } of stamp?.settingsChanges?.filter(
+        (each) => each.cycle === cycle && each.afterStep === before,
+      ) ?? []) {
+        events.push({ type: 'settings_changed', format: FORMAT, at, settings });
+      }
       events.push({ type: 'step', ...completion, at, cycle, step });
       if (fork?.atMessage && fork.step === step) events.push({ type: 'forked', at, cycle, parent: fork.parent });
 

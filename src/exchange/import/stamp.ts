@@ -1,6 +1,6 @@
 // What an export says of a session beyond its messages, so that importing it again changes no figure.
 import * as z from 'zod';
-import { headerSchema } from '../../session/events.js';
+import { changeSchema, headerSchema } from '../../session/events.js';
 import { completionSchema, toolDefinitionSchema } from '../../session/messages.js';
 import { modelSpecSchema } from '../../session/model-spec.js';
 
@@ -14,6 +14,7 @@ export const stampSchema = z.object({
   /** A later one is unfinished. */
   cycles: z.int().nonnegative(),
   lacks: headerSchema.shape.imported.unwrap().shape.lacks,
+  settingsChanges: z.array(z.object({ cycle: z.int(), afterStep: z.int(), settings: changeSchema })).optional(),
   fork: z
     .object({ parent: z.string(), cycle: z.int().positive(), step: z.int().nonnegative(), atMessage: z.boolean() })
     .optional(),
@@ -22,6 +23,16 @@ export type Stamp = z.infer<typeof stampSchema>;
 
 /** The calls are here as they were written, which Inspect cannot hold. */
 export const stepStampSchema = completionSchema
-  .pick({ calls: true, hostedCalls: true, stop: true, stopDetail: true, servedBy: true, usage: true, cost: true })
+  .pick({
+    calls: true,
+    hostedCalls: true,
+    textCall: true,
+    written: true,
+    stop: true,
+    stopDetail: true,
+    servedBy: true,
+    usage: true,
+    cost: true,
+  })
   .extend({ cycle: z.int().positive(), at: z.iso.datetime().optional(), ms: z.number().nullable() });
 export type StepStamp = z.infer<typeof stepStampSchema>;

@@ -4,7 +4,7 @@ import type { ModelSpec } from '../../session/model-spec.js';
 import { completionOf } from '../completion.js';
 import type { Environment, Model, ModelRequest, StreamOptions } from '../model.js';
 import { openPricer } from '../prices.js';
-import { promptOf } from '../prompt.js';
+import { instructionsIn, promptOf } from '../prompt.js';
 import { findProvider, type Provider } from '../providers.js';
 import { partThought } from '../thought-tags.js';
 import { capacityOf } from './capacity.js';
@@ -25,7 +25,7 @@ export async function openLocalModel(spec: ModelSpec, provider: Provider, env: E
       const { usage, ...reply } = await runJob({ kind: 'generate', file, capacity, spec, prompt }, options);
       // node-llama-cpp parts only the tags that it finds in the template or the vocabulary.
       const goesOn = reply.calls.length > 0 || reply.stop !== 'complete';
-      const parted = reply.reasoning ? {} : partThought(reply.text, { prompt: prompt.system, goesOn });
+      const parted = reply.reasoning ? {} : partThought(reply.text, { prompt: instructionsIn(prompt), goesOn });
       return {
         ...completionOf(spec.id, request, prompt, { ...reply, ...parted }),
         usage,

@@ -10,9 +10,20 @@ import { type Own, ownOf } from './own.js';
 const SKIP_SIGNATURE: Extra = { google: { thought_signature: 'skip_thought_signature_validator' } };
 
 export function messagesOf({ system, turns }: Prompt, target: Target): ChatCompletionMessageParam[] {
-  const said = turns.flatMap((turn) => turnMessages(turn, target));
+  const said = (target.rules.has('alternating-roles') ? withUserTurnsJoined(turns) : turns).flatMap((turn) =>
+    turnMessages(turn, target),
+  );
   const history = target.rules.has('answer-after-results') ? said.flatMap(withAnswerBefore) : said;
   return system ? [{ role: 'system', content: system }, ...history] : history;
+}
+
+function withUserTurnsJoined(turns: readonly Turn[]): Turn[] {
+  const joined: Turn[] = [];
+  for (const turn of turns) {
+    const earlier = turn.role === 'user' && joined.at(-1)?.role === 'user' ? joined.pop() : undefined;
+    joined.push(earlier ? { role: 'user', text: `${earlier.text}\n\n${turn.text}` } : turn);
+  }
+  return joined;
 }
 
 /** This turn is only in the request: the model did not write it, so no log has it. */

@@ -1,7 +1,7 @@
 import type { Attempt } from '../../attempt.js';
 import { serviceFault } from '../../faults.js';
 import { isBlank } from '../../history.js';
-import { offersHosted, type Prompt } from '../../prompt.js';
+import { instructionsIn, offersHosted, type Prompt } from '../../prompt.js';
 import { partThought, ThoughtSplitter } from '../../thought-tags.js';
 import { isReported } from '../../usage.js';
 import type { EventReader } from '../events.js';
@@ -27,6 +27,8 @@ export class ChunkReader implements EventReader {
   readonly #own: Own = {};
   #finishReasons: string[] = [];
   #refused = false;
+  /** Whether the last chunk had the usage and nothing more to say. */
+  #endsWithUsage = false;
   /** What the server itself parted from the content. */
   #reasoning = '';
 
@@ -65,6 +67,9 @@ export class ChunkReader implements EventReader {
 
     if (error) throw serviceFault(this.target.provider, error);
     if (choice?.delta) this.#apply(choice.delta);
+    const { content, reasoning, reasoning_content, tool_calls } = choice?.delta ?? {};
+    const saysMore = [content, reasoning, reasoning_content, tool_calls].some((part) => part?.length);
+    if (charge || saysMore) this.#endsWithUsage = !saysMore && charge !== undefined && isReported(charge);
     if (choice?.finish_reason) this.#finish(choice.finish_reason, choice.native_finish_reason);
     return false;
   }
@@ -74,7 +79,7 @@ export class ChunkReader implements EventReader {
     const { raw } = this.#content;
     const { calls } = this.#calls;
     // Some gateways never give a reason. [DONE] alone proves nothing: others add it to a stream that broke off.
-    const isWhole = isDone && this.attempt.charges.some(isReported) && (raw !== '' || calls.length > 0);
+    const isWhole = isDone && this.#endsWithUsage && (raw !== '' || calls.length > 0);
     if (!this.isFinished && !isWhole) throw this.attempt.unfinished();
     const stop = this.#stop();
     const { thoughtTags: tags, returnsReasoning } = this.target.provider.dialect;
@@ -82,7 +87,7 @@ export class ChunkReader implements EventReader {
       tags,
       // Where reasoning is not sent back, a wrong guess would take the agent's own words out of its history.
       mayGuess: returnsReasoning && !this.#reasoning,
-      prompt: this.prompt.system,
+      prompt: instructionsIn(this.prompt),
       goesOn: calls.length > 0 || stop.stop !== 'complete',
     });
     const reasoning = this.#reasoning + thought;
