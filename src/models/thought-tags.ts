@@ -5,6 +5,8 @@ import { endsInCodeSpan } from '../text/markdown-escape.js';
 export interface ThoughtTag {
   opener: string;
   closer: RegExp;
+  /** How a closer without its opener is known, where `closer` alone also ends other things. */
+  loneCloser?: RegExp;
   /** An ordinary word, which a model may also choose as a form for what it says. */
   isPlain?: boolean;
 }
@@ -35,6 +37,7 @@ export const THOUGHT_TAGS: readonly ThoughtTag[] = [
   ...['', '<|start|>assistant'].map((start) => ({
     opener: `${start}<|channel|>analysis<|message|>`,
     closer: /<\|end\|>/,
+    loneCloser: /<\|end\|>(?=\s{0,4}<\|(start|channel)\|>)/,
   })),
   ...[THOUGHT, xml('Thought'), xml('thinking'), xml('reasoning'), xml('reason')].map((tag) => ({
     ...tag,
@@ -160,9 +163,9 @@ function cutAt(closer: RegExpExecArray | null, text: string): Parted {
 function guessThought(content: string, tags: readonly ThoughtTag[]): Parted | undefined {
   const bare = BARE_HARMONY.exec(content);
   if (bare) return { reasoning: bare[1] ?? '', text: content.slice(bare[0].length).trimStart() };
-  for (const { opener, closer } of tags.filter(({ isPlain }) => !isPlain)) {
+  for (const { opener, closer, loneCloser = closer } of tags.filter(({ isPlain }) => !isPlain)) {
     let mentions = 0;
-    for (const found of content.matchAll(new RegExp(closer, 'g'))) {
+    for (const found of content.matchAll(new RegExp(loneCloser, 'g'))) {
       const before = content.slice(0, found.index);
       if (before.includes(opener) || mentions++ > MAX_MENTIONS) break;
       if (!isMention(before, content.slice(found.index + found[0].length))) return cutAt(found, content);

@@ -32,7 +32,7 @@ test.each(Object.entries(JSON.parse(read('streams/expected.json'))))('%s', async
 
 test.each(JSON.parse(read('http-errors.json')))('$name', async ({ provider, status, body, want }) => {
   const fault = await faultOf(askOf(`${provider}/m`, status === 200 ? streamOf(body) : json(status, body)));
-  expect([fault.kind, fault.details.reserve]).toEqual([want, want === 'transient' ? 0 : undefined]);
+  expect([fault.kind, fault.details.reserve]).toEqual([want, want === 'transient' ? expect.toSatisfy((usd) => usd > 0) : undefined]);
 });
 
 test.each([
