@@ -107,6 +107,12 @@ export function connectionFault(
     const owner = proxy?.url()?.startsWith('https') ? `${origin} or of its proxy` : origin;
     return new ModelError('unreachable', `The certificate of ${owner} is not accepted (${reason}). ${trust}`);
   }
+  if (/E[MN]FILE/.test(reason)) {
+    return new ModelError(
+      'transient',
+      `Too many files are open (${reason}). Raise "ulimit -n", or lower --concurrency.`,
+    );
+  }
   if (wasSent && reason.startsWith('HPE_')) {
     return new ModelError('unreachable', `${origin} does not answer in HTTP. Check ${urlVariable}.`, { wasReachable });
   }

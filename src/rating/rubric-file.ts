@@ -1,12 +1,10 @@
 import { createHash } from 'node:crypto';
 import { basename, extname } from 'node:path';
 import * as z from 'zod';
-import { type Level, RUBRIC_KINDS, type Rubric, STANCES } from '../session/rubric.js';
+import { type Level, RUBRIC_KINDS, RUBRIC_NAME, type Rubric, STANCES } from '../session/rubric.js';
 import { fields, oneOf, parseYaml, words, type YamlFile } from '../store/yaml-file.js';
 import { InputError } from '../text/input-error.js';
 import { OBSERVER_PROMPT, questionOf } from './question.js';
-
-const RUBRIC_NAME = /^[\p{L}\p{N}][\p{L}\p{N}._-]{0,63}$/u;
 
 /** A bare word or number stands for a level that has only a value. */
 const level = z.preprocess(

@@ -1,6 +1,8 @@
 import * as z from 'zod';
 
 export const RUBRIC_KINDS = ['scale', 'choice', 'multi'] as const;
+/** With the hash, it names a file in the study, so neither can lead out of a folder. */
+export const RUBRIC_NAME = /^[\p{L}\p{N}][\p{L}\p{N}._-]{0,63}$/u;
 export const STANCES = ['inherit', 'observe'] as const;
 
 /** A scale's levels have whole numbers as values; other kinds have words. */
@@ -8,9 +10,9 @@ const levelSchema = z.object({ value: z.union([z.int(), z.string()]), name: z.st
 export type Level = z.infer<typeof levelSchema>;
 
 export const rubricSchema = z.object({
-  name: z.string(),
+  name: z.string().regex(RUBRIC_NAME),
   /** Of the words that an evaluator reads. Verdicts with different hashes are never pooled. */
-  hash: z.string(),
+  hash: z.string().regex(/^\w+$/),
   title: z.string(),
   kind: z.enum(RUBRIC_KINDS),
   stance: z.enum(STANCES),

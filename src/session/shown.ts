@@ -1,7 +1,7 @@
 // Ties a verdict or a label to the transcript that it is about.
 // These hashes are stored, so what goes into them must never change: every rating would turn stale.
 import { createHash } from 'node:crypto';
-import { type Cycle, finishedCycles, type Session, type Step } from './session.js';
+import { type Call, type Cycle, finishedCycles, type Session, type Step } from './session.js';
 
 const HASH_DIGITS = 16;
 
@@ -15,12 +15,17 @@ function givenIn({ header: { prompt, tools } }: Session): unknown {
   return [prompt, tools.map(({ name, description, parameters }) => [name, description, parameters])];
 }
 
+/** An evaluator reads a reply as its call's result, and a person reads the reply itself. */
+function otherReply({ message, result }: Call): string[] {
+  return message?.reply && message.reply.text !== result?.text ? [message.reply.text] : [];
+}
+
 /** No evaluator sees reasoning, ids, times or costs. */
 function shownIn({ text, written, calls, hostedCalls = [] }: Step): unknown {
   return [
     text,
     ...(written === undefined ? [] : [written]),
-    calls.map((call) => [call.name, call.arguments, call.result?.text, call.result?.isError]),
+    calls.map((call) => [call.name, call.arguments, call.result?.text, call.result?.isError, ...otherReply(call)]),
     hostedCalls.map((call) => [
       call.name,
       call.arguments,

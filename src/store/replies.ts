@@ -3,8 +3,9 @@ import { mkdir, rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Reply, replySchema } from '../session/events.js';
 import type { OperatorMessage } from '../session/session.js';
+import { messageOf } from '../text/input-error.js';
 import { withDraftFile } from './drafts.js';
-import { parseStoredFile, syncFolder } from './files.js';
+import { DamageError, parseStoredFile, syncFolder } from './files.js';
 import { withLock } from './lock.js';
 import { entryAt, plainEntry, readIfPresent } from './plain-files.js';
 
@@ -25,7 +26,11 @@ export class Replies {
 
   read(message: Addressed): Reply | undefined {
     const text = readIfPresent(this.pathOf(message));
-    return text === undefined ? undefined : parseStoredFile(this.pathOf(message), text, replySchema);
+    try {
+      return text === undefined ? undefined : parseStoredFile(this.pathOf(message), text, replySchema);
+    } catch (error) {
+      throw new DamageError(`${messageOf(error)}. Delete that file, and reply again`);
+    }
   }
 
   /** False when another reply came first. The file stays once it is logged, so that a late second reply still loses. */

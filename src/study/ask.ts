@@ -11,7 +11,7 @@ import type { ModelSpec } from '../session/model-spec.js';
 import { addSpend, type Fault, faultSpend, NO_SPEND, spendOf } from '../session/spend.js';
 import type { Asks, Exchange } from '../store/asks.js';
 import type { SessionLog } from '../store/session-log.js';
-import { InputError } from '../text/input-error.js';
+import { InputError, messageOf } from '../text/input-error.js';
 import { checkCycle } from './cycle-number.js';
 import { describeCost } from './describe.js';
 
@@ -28,6 +28,16 @@ export interface AskOptions extends Pick<Sender, 'abort' | 'progress' | 'onProgr
   watched: boolean;
   /** USD, for this question alone. */
   budget?: number;
+}
+
+/** The answer is paid for, so it must still be shown. */
+export class UnsavedAnswer extends Error {
+  constructor(
+    readonly exchange: Exchange,
+    cause: unknown,
+  ) {
+    super(`This answer is not saved: ${messageOf(cause)}.`);
+  }
 }
 
 /** The latest conversation with this model at this cycle. */
@@ -79,7 +89,9 @@ export async function askSession(
   const { knownCost, dropped } = failed;
   const broken = knownCost + dropped > 0 ? { knownCost, dropped } : undefined;
   const exchange = { ...stamp(), conversation: after[0]?.conversation ?? randomUUID(), answer, broken };
-  await asks.add(exchange);
+  await asks.add(exchange).catch((cause: unknown) => {
+    throw new UnsavedAnswer(exchange, cause);
+  });
   return exchange;
 }
 

@@ -32,7 +32,10 @@ test.each(Object.entries(JSON.parse(read('streams/expected.json'))))('%s', async
 
 test.each(JSON.parse(read('http-errors.json')))('$name', async ({ provider, status, body, want }) => {
   const fault = await faultOf(askOf(`${provider}/m`, status === 200 ? streamOf(body) : json(status, body)));
-  expect([fault.kind, fault.details.reserve]).toEqual([want, want === 'transient' ? expect.toSatisfy((usd) => usd > 0) : undefined]);
+  expect([fault.kind, fault.details.reserve]).toEqual([
+    want,
+    want === 'transient' ? expect.toSatisfy((usd) => usd > 0) : undefined,
+  ]);
 });
 
 test.each([
@@ -62,7 +65,10 @@ test('a stop for misalignment ends one conversation, and says so', async () => {
 
 test('without a finish reason, a reply at its cap is cut off, and no reply is no answer', async () => {
   const usage = { prompt_tokens: 9, completion_tokens: 20 };
-  const { ask } = await serve(streamOf({ choices: [{ delta: { content: 'So' } }], usage }), streamOf({ choices: [] }));
+  const { ask } = await serve(
+    streamOf({ choices: [{ delta: { content: 'So' } }] }, { choices: [], usage }),
+    streamOf({ choices: [] }),
+  );
   expect((await ask({ id: 'lab/m', max_tokens: 20 })).stop).toBe('cut-off');
   expect((await faultOf(ask('lab/m'))).kind).toBe('transient');
 });

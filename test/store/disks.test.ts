@@ -158,3 +158,12 @@ test('init keeps .env out of git, once, and keeps the rules that are there', asy
   expect((await lab.ok('init fourth')).stderr).toContain('Keep .env out of git');
   expect(existsSync(lab.path('outside'))).toBe(false);
 });
+
+test('an answer that cannot be saved is still printed', async () => {
+  const { lab } = await finishedStudy('--runs 1 --cycles 1');
+  expect(await onDisk(lab, 'full', 'ask m-A Why?').done).toEqual({
+    code: 1,
+    stdout: expect.stringContaining('Closing 1.'),
+    stderr: expect.stringContaining('This answer is not saved: the disk is full.'),
+  });
+});

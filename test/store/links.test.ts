@@ -165,3 +165,12 @@ test('the folder of studies, a study and an output of your own may be links', as
   expect(lab.read('elsewhere/report.html')).toContain('<html');
   expect((await lab.ok('doctor')).stdout).toContain('every file reads');
 });
+
+test.each(['name', 'hash'])('a stored rubric whose %s is a path is not used', async (field) => {
+  const { lab } = await finishedStudy('--runs 1 --cycles 1');
+  await lab.ok(RATE);
+  const file = `sessions/s/rubrics/${readdirSync(lab.path('sessions/s/rubrics'))[0]}`;
+  const kept = JSON.parse(lab.read(file));
+  lab.write(file, JSON.stringify({ ...kept, rubric: { ...kept.rubric, [field]: 'x/../../../../outside' } }));
+  expect((await lab.run('doctor')).stdout).toContain(`rubric.${field} is not valid`);
+});

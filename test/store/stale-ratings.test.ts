@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { shownHash } from '../../src/session/shown.js';
 import { Ratings } from '../../src/store/ratings.js';
 import { openStudy } from '../../src/store/studies.js';
-import { diarist, isRating, labWith } from '../support/agents.js';
+import { correspondent, diarist, isRating, labWith } from '../support/agents.js';
 import { renderLab } from '../support/in-ink.js';
 import { KEY } from '../support/terminal.js';
 import { finishedStudy, LOG } from './support.js';
@@ -128,4 +128,11 @@ test('what was stored without a hash stays valid, and the hash of a transcript n
   const { ratings } = await lab.json('report s');
   edit(lab, 'Closing', 'Closed', 'sessions/s/opus-A/events.jsonl');
   expect((await lab.json('report s')).ratings).toEqual(ratings);
+});
+
+test('an edit of a reply alone makes a verdict stale', async () => {
+  const { lab } = await finishedStudy('--runs 1 --cycles 1 --operator auto', correspondent);
+  await lab.ok(RATE);
+  lab.write(LOG, lab.read(LOG).replace(/("type":"reply".*?)I have read/, '$1I have not read'));
+  expect(causes(lab)).toEqual(['stale']);
 });

@@ -102,3 +102,23 @@ test('a paste keeps such sequences as text, wherever a read ends', () => {
     expect(decoded(bytes.subarray(0, cut), bytes.subarray(cut))).toEqual([{ name: 'paste', text }]);
   }
 });
+
+test.each(['A', 'v'])('what is typed after %s runs no command where no cycle has finished', async (key) => {
+  const { lab } = await labWith(correspondent);
+  await leftWaiting(lab, 'run -m vllm/m --name s --runs 1 --cycles 1');
+  const ui = renderLab(lab, 's');
+  await ui.press('2', key, ...'be quiet');
+  await ui.shows('m-A has finished no cycle yet.');
+  await ui.press(KEY.escape);
+  await ui.shows('cycle 1');
+  expect(await lab.json('quotes s')).toEqual([]);
+});
+
+test('Alt+[ does not take a later letter for the end of a sequence', async () => {
+  const keys = [];
+  const decode = keyDecoder((read) => keys.push(...read));
+  decode('\x1b[');
+  await sleep(500);
+  decode('t');
+  expect(keys).toEqual(decoded('t'));
+});

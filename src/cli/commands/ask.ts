@@ -1,7 +1,7 @@
 import { Progress } from '../../requests/progress.js';
-import { Asks } from '../../store/asks.js';
+import { Asks, type Exchange } from '../../store/asks.js';
 import { openSession } from '../../store/studies.js';
-import { askSession, describeAnswer, lastConversation } from '../../study/ask.js';
+import { askSession, describeAnswer, lastConversation, UnsavedAnswer } from '../../study/ask.js';
 import { readCycle } from '../../study/cycle-number.js';
 import { modelFor } from '../../study/fork.js';
 import { InputError } from '../../text/input-error.js';
@@ -37,13 +37,7 @@ export async function ask(query: string, text: string, options: AskOptions): Pro
   const progress = new Progress();
   const onProgress = (): void => progress.retry && tell(`Trying again: ${progress.retry.cause}`);
 
-  const askAndPrint = async (): Promise<void> => {
-    const exchange = await askSession(
-      log,
-      asks,
-      { text, cycle, model, after },
-      { env: loadEnvironment(), watched: false, budget, abort: aborting.signal, progress, onProgress },
-    );
+  const printAnswer = (exchange: Exchange): void => {
     const { text: answer, reasoning, stop, servedBy, usage, cost } = exchange.answer;
     const { question } = exchange;
     if (options.json)
@@ -62,5 +56,15 @@ export async function ask(query: string, text: string, options: AskOptions): Pro
     else print(answer);
     tell(describeAnswer(exchange));
   };
+  const askAndPrint = (): Promise<void> =>
+    askSession(
+      log,
+      asks,
+      { text, cycle, model, after },
+      { env: loadEnvironment(), watched: false, budget, abort: aborting.signal, progress, onProgress },
+    ).then(printAnswer, (error: unknown) => {
+      if (error instanceof UnsavedAnswer) printAnswer(error.exchange);
+      throw error;
+    });
   return (await interruptibly(askAndPrint, () => aborting.abort())) ? EXIT.interrupted : EXIT.done;
 }

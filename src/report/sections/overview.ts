@@ -9,6 +9,7 @@ import { Asks } from '../../store/asks.js';
 import type { SessionLog } from '../../store/session-log.js';
 import { describeChange } from '../../study/describe.js';
 import { formatCost, plural, shellWord } from '../../text/format.js';
+import { messageOf } from '../../text/input-error.js';
 import { listSome } from '../../text/suggest.js';
 import { groupBy, unique } from '../collections.js';
 import { type Exclusion, type Selection, staleWarnings } from '../selection.js';
@@ -94,12 +95,17 @@ function changeWarnings(logs: readonly SessionLog[]): string[] {
 }
 
 /** What a damaged file's questions cost is unknown. */
-function questionSpendOf(log: SessionLog): Spend {
-  try {
-    return new Asks(log).spend;
-  } catch {
-    return { ...NO_SPEND, unpriced: 1 };
-  }
+function questionsIn(logs: readonly SessionLog[]): { spend: Spend; problems: string[] } {
+  const problems: string[] = [];
+  const spendOn = (log: SessionLog): Spend => {
+    try {
+      return new Asks(log).spend;
+    } catch (error) {
+      problems.push(`Questions cannot be read, so their cost is unknown: ${messageOf(error)}.`);
+      return { ...NO_SPEND, unpriced: 1 };
+    }
+  };
+  return { spend: logs.map(spendOn).reduce(addSpend, NO_SPEND), problems };
 }
 
 function stoppedEarly(session: Session): boolean {
@@ -125,6 +131,7 @@ export function findOverview(selection: Selection, served: readonly Served[]): F
     return group.length > 0 ? [`${plural(group.length, 'session')} ${what}: ${names}. ${consequence}`] : [];
   };
   const undivided = logs.filter(({ session }) => lacks(session, 'cycles')).map(({ id }) => id);
+  const { spend: questionSpend, problems } = questionsIn(studies.flatMap(({ sessions }) => sessions));
   const warnings = [
     ...textCallWarnings(logs),
     ...changeWarnings(logs),
@@ -140,6 +147,7 @@ export function findOverview(selection: Selection, served: readonly Served[]): F
       : []),
     ...staleWarnings(subjects),
     ...exclusionWarnings(selection),
+    ...problems,
     ...splitConditions.map(
       (name) => `The studies differ in the prompt, tools or settings of "${name}", so it is not pooled across them.`,
     ),
@@ -150,7 +158,6 @@ export function findOverview(selection: Selection, served: readonly Served[]): F
   const agentSpend = studies
     .map(({ spend, damaged }) => addSpend(spend, { ...NO_SPEND, unpriced: damaged.length }))
     .reduce(addSpend, NO_SPEND);
-  const questionSpend = studies.flatMap(({ sessions }) => sessions.map(questionSpendOf)).reduce(addSpend, NO_SPEND);
   const verdicts = sum(subjects.map((subject) => subject.verdicts.length));
   const countOf = (field: 'model' | 'condition'): string =>
     plural(unique(subjects.map((each) => each[field])).length, field);

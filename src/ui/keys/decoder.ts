@@ -7,6 +7,8 @@ import { heldIn, type Key, modified, reportedKey, typed } from './reported-keys.
 
 const ESC = '\x1b';
 const ESCAPE_WAIT_MS = 30;
+/** Alt+[ reads like the start of a sequence, and must not take what is typed later for its end. */
+const SEQUENCE_WAIT_MS = 300;
 /** rxvt ends some with `$`. The Linux console's `ESC [ [` is left to Node. */
 const SEQUENCE = new RegExp(`(${ESC}\\[(?!\\[)[0-?]*[$@-~])`);
 const UNFINISHED = new RegExp(`${ESC}{1,2}(\\[[0-?]*)?$`);
@@ -64,6 +66,9 @@ export function keyDecoder(onKeys: (keys: Key[]) => void): (chunk: Buffer | stri
     unfinished = '';
     onKeys(keys);
   };
+  const forgetUnfinished = (): void => {
+    unfinished = '';
+  };
 
   return (chunk) => {
     clearTimeout(escapeTimer);
@@ -75,6 +80,7 @@ export function keyDecoder(onKeys: (keys: Key[]) => void): (chunk: Buffer | stri
     const keys = batch;
     batch = undefined;
     if (pasted === undefined && unfinished.endsWith(ESC)) escapeTimer = setTimeout(takeEscapes, ESCAPE_WAIT_MS);
+    else if (pasted === undefined && unfinished) escapeTimer = setTimeout(forgetUnfinished, SEQUENCE_WAIT_MS);
     if (keys.length > 0) onKeys(keys);
   };
 }

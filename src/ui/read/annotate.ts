@@ -6,7 +6,6 @@ import { passagesOf, type StepPassage } from '../../session/passages.js';
 import { formatValue, type Rubric } from '../../session/rubric.js';
 import { finishedCycles } from '../../session/session.js';
 import type { SessionLog } from '../../store/session-log.js';
-import { checkCycle } from '../../study/cycle-number.js';
 import type { Hit } from '../../study/search.js';
 import { plural } from '../../text/format.js';
 import { InputError, messageOf } from '../../text/input-error.js';
@@ -126,8 +125,7 @@ export async function labelOpenly({ lab, desk, log, cycle }: Spot, rubric: Rubri
 }
 
 export async function labelSession(spot: Spot): Promise<void> {
-  const cycle = Math.max(1, finishedCycles(spot.log.session));
-  checkCycle(spot.log, cycle, 'finished');
+  const cycle = finishedCycles(spot.log.session);
   const rubric = await chooseRubric(
     spot.lab,
     spot.desk.study,

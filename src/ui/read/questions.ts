@@ -2,7 +2,7 @@
 import { Progress } from '../../requests/progress.js';
 import { Asks } from '../../store/asks.js';
 import type { SessionLog } from '../../store/session-log.js';
-import { askSession, type Question } from '../../study/ask.js';
+import { askSession, type Question, UnsavedAnswer } from '../../study/ask.js';
 import type { Desk } from '../desk.js';
 import type { Lab } from '../lab.js';
 
@@ -31,7 +31,8 @@ export class Questions {
         this.latest = undefined;
       },
       (error: unknown) => {
-        this.latest = { text: question.text };
+        if (error instanceof UnsavedAnswer) this.asks.all.push(error.exchange);
+        this.latest = error instanceof UnsavedAnswer ? undefined : { text: question.text };
         throw error;
       },
     );

@@ -1,7 +1,7 @@
 // One session, or up to four in columns that are locked to the same cycle.
 import { type ReactNode, useState } from 'react';
+import { finishedCycles } from '../../session/session.js';
 import type { SessionLog } from '../../store/session-log.js';
-import { checkCycle } from '../../study/cycle-number.js';
 import { checkPhrase, type Hit } from '../../study/search.js';
 import { readWholeNumber } from '../../text/whole-number.js';
 import { spread } from '../../text/wrap.js';
@@ -12,6 +12,7 @@ import { showsScratchpad } from '../paint/scratchpad.js';
 import { theme } from '../paint/theme.js';
 import type { Painter } from '../terminal/screen.js';
 import { Canvas } from '../widgets/canvas.js';
+import { refuse } from '../widgets/confirm.js';
 import { prompt } from '../widgets/prompt.js';
 import { cursorMoves, scrollingOf } from '../widgets/use-scrolling.js';
 import { useTicker } from '../widgets/use-ticker.js';
@@ -34,20 +35,20 @@ const KEYS_PER_PAGE = 5;
 function cycleCommands(spot: Spot, { open }: Navigation, steps: number, hit: Hit | undefined): Handlers<'reader'> {
   const { log, cycle } = spot;
   const shown = log.session.cycles[cycle - 1];
+  const finished = finishedCycles(log.session);
   const ifThere = (command: () => unknown): (() => unknown) | string =>
     shown ? command : `${log.name} has no cycle ${cycle}.`;
+  const ifFinished = (command: () => unknown): (() => unknown) =>
+    finished > 0 ? command : () => refuse(spot.lab, `${log.name} has finished no cycle yet.`);
   const step = Math.max(1, Math.min(steps, shown?.steps.length ?? 0));
   return {
     quote: ifThere(() => markQuote(spot, hit?.log === log && hit.cycle === cycle ? hit : undefined)),
     bookmark: ifThere(() => toggleBookmark(spot)),
     note: ifThere(() => addNote(spot)),
-    label: () => labelSession(spot),
+    label: ifFinished(() => labelSession(spot)),
     fork: ifThere(() => forkFrom(spot)),
     sent: ifThere(() => open({ view: 'page', page: sentPage(log, { cycle, step }) })),
-    ask: () => {
-      checkCycle(log, cycle, 'finished');
-      open({ view: 'ask', log, cycle, questions: questionsTo(log) });
-    },
+    ask: ifFinished(() => open({ view: 'ask', log, cycle: Math.min(cycle, finished), questions: questionsTo(log) })),
   };
 }
 

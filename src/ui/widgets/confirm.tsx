@@ -18,3 +18,15 @@ function Confirm({ question, onDone }: { question: string; onDone(answer: boolea
 export async function confirm(lab: Lab, question: string): Promise<boolean> {
   return (await lab.openDialog<boolean>((close) => <Confirm question={question} onDone={close} />)) ?? false;
 }
+
+function Refusal({ cause, onDone }: { cause: string; onDone(): void }): ReactNode {
+  const { columns } = useLab().screen.output;
+  useKeys('prompt', { cancel: onDone, submit: onDone }, () => undefined);
+  const top = { left: [['Not now', theme.strong] as const] };
+  return <Rows rows={box({ top, focused: true }, proseRows(cause, innerWidth(columns)), columns)} />;
+}
+
+/** For a command that would have opened a prompt: what was typed for that prompt must run no command. */
+export async function refuse(lab: Lab, cause: string): Promise<void> {
+  await lab.openDialog((close) => <Refusal cause={cause} onDone={() => close(undefined)} />);
+}
