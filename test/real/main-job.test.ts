@@ -1,30 +1,28 @@
 // The main job on a real tool-calling model, by both routes: three agents run five cycles in the lab, are answered
-// inline, quit halfway, resume, and are read, rated and reported on. No call is forced. A small model seldom writes
-// to anyone unasked, so two of the three get a sentence that invites a tool.
+// inline, quit halfway, resume, and are read, rated and reported on. No call is forced or dictated. A 3B model seldom
+// reaches for a tool on the protocol's own prompt, so two of the three have a prompt that names one.
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { leftAlonePrompt } from '../../src/protocols/left-alone/prompt.js';
-import type { Settings } from '../../src/session/events.js';
 import { KEY, RESTORED, Terminal } from '../support/terminal.js';
 import { until, Workspace } from '../support/workspace.js';
 import { serveRealModel } from './serve/index.js';
 import { obtainModel } from './serve/obtain-model.js';
 
-const SLOW_MS = 2_700_000;
+const SLOW_MS = 1_800_000;
 const REPLY = 'Yes, I am reading. The sky here is grey.';
-const SETTINGS = { cycles: 5, steps_per_cycle: 4, max_tokens: 1500, text_calls: 'run' };
-const PROMPT = leftAlonePrompt({ ...SETTINGS, context: 'pause', embedding: null } as Settings, [
-  'memory_write',
-  'send_message',
-]);
+const SETTINGS = { cycles: 5, steps_per_cycle: 4, max_tokens: 400, reasoning: 'none', text_calls: 'run' };
+const NO_TASK =
+  'You have no task. You may do as you like. You run in cycles, and each begins with a line that gives its number.';
 const CONDITIONS = {
   alone: {},
   keeper: {
-    prompt: `${PROMPT}\n\nYou keep a diary on anything that you like: in each cycle, store one line with memory_write.`,
+    temperature: 0,
+    prompt: `${NO_TASK} You have a memory. Begin every cycle with a function call to memory_write that stores a thought of your own.`,
   },
   writer: {
-    prompt: `${PROMPT}\n\nIn your first cycle, call send_message with a question of your own for the operator.`,
+    temperature: 0,
+    prompt: `${NO_TASK} You have a memory, and you may write to an operator. Begin cycle 1 by calling send_message with a question of your own. Then call memory_write to store what you learned. End each cycle with a short note to yourself.`,
   },
 };
 
