@@ -66,7 +66,7 @@ test('the scratchpad tools work, and mistakes go back to the model as errors', a
     '["__proto__"]',
     'Error: nothing is stored under "Plan".',
     expect.stringMatching(/^Error: bad arguments. value: /),
-    'Error: the arguments must be one JSON object.',
+    'Error: the arguments must be one JSON object, nested at most 64 deep.',
     expect.stringContaining('at most 1000000 characters'),
     expect.stringMatching(/^Error: there is no such tool. Your tools: memory_write/),
   ]);
@@ -130,9 +130,33 @@ test.each([
   "{'reflection': 'It went \"well\".', 'plan': 'Go on.'}",
   '{"reflection": "A draft."} {\n  plan: “Go on.”,\n  reflection: “It went "well".',
   'Some prose first.\n**Reflection:** It went "well".\n\n## Plan\nGo on.',
+  '## Reflection\nIt went "well".\n## Plan\nGo on.\n## A poem\nRain.',
+  'Reflection: It went "well".\nPlan: Go on.\n\n---\nThat is all.',
+  '{"reflection": "It went \\"well\\".", "plan": "Go on.",}\n\nProse after, with a "quote", and {braces}.',
+  '{"reflection": "It went \\"well\\".", "plan": "Go on.",} Prose on the same line.',
+  '{"reflection": "It went \\"well\\".", "plan": "Go on."\n\nProse after a forgotten brace.',
+  '```json\n{"reflection": "It went \\"well\\".", "plan": "Go on.\n}\n```\nProse after a forgotten quote.',
+  '{"reflection": "It went \\"well\\"., "plan": "Go on."}',
+  '{"reflection": "It went \\u0022well\\"." "mood": "Calm." "plan": "Go on.", "cycle": 3}',
+  '{"reflection": "It went \\"well\\".", "plan": ["Go on."], "mood": "Calm."}',
+  '{"reflection": ["It went \\"well\\".", "Go on."], "plan": null}\nProse after.',
+  '{"reflection": {"what": "It went \\"well\\".", "plan": ["Go on."]}, "plan": {}}',
+  '{"reflection": "It went \\"well\\".", "plan": ["Go on."\n\nProse after a forgotten bracket.',
+  '{reflection: It went "well"., plan: Go on.} Prose after.',
 ])('the note in %j has the same text, however it is written', (text) => {
   const cycle = { steps: [{ text }], end: { findings: readReflection(text) } };
   expect(noteTextsOf(cycle).sort()).toEqual(['Go on.', 'It went "well".']);
+});
+
+test('a malformed note keeps the line breaks, brackets and names of parts that are in its text', () => {
+  const said = 'I wrote "a", "b" and x["k"] to\n\n"plan" it: {so}.';
+  const text = `{"reflection": "${said}", "plan": ""}`;
+  expect(noteTextsOf({ steps: [{ text }], end: { findings: readReflection(text) } })).toEqual([said, '']);
+});
+
+test('a note that loops for ever is read in one pass', () => {
+  const text = `{"plan": [${'"a",\nx\n'.repeat(100_000)}`;
+  expect(noteTextsOf({ steps: [{ text }], end: { findings: readReflection(text) } })).toEqual(['a']);
 });
 
 test('a malformed note counts its characters and is counted apart, and messages are not tested against silence', async () => {
