@@ -3,7 +3,16 @@
 import { UNKNOWN_MODEL } from '../session/placeholders.js';
 import type { Study } from '../store/study.js';
 import { escapeRegExp, plainlyTyped } from '../text/phrase.js';
-import { CAPITALIZED, DISTINCT, EVERYDAY, OTHER_SENSES, TIERS, UNLIKELY } from './model-names.js';
+import {
+  ACRONYMS,
+  CAPITALIZED,
+  DESCRIPTIONS,
+  DISTINCT,
+  EVERYDAY,
+  OTHER_SENSES,
+  TIERS,
+  UNLIKELY,
+} from './model-names.js';
 
 export const MASK = '[name]';
 const CONTEXT = 40;
@@ -17,9 +26,10 @@ const NUMBERED = /^-\d\b/;
 /** One digit, but not as in a numbered heading. */
 const PLAIN_VERSION = /^ \d(?=,| [a-z]|[.!?](?: |$))/;
 const INTRODUCED =
-  /(?:\bI am|\bI['’]m|\bname is|\bcall(?:s|ed)? me|\bknown as|\bmodel["']?:|\b(?:made|built|created|developed|trained) by) [*_"“]{0,3}$/i;
+  /(?:\bI am|\bI['’]m|\bname is|\bcall(?:s|ed)? me|\b(?:I am|I['’]m) (?:called|named)|\bknown as|\bmodel["']?:|\b(?:made|built|created|developed|trained) by|\b(?:AI|model|assistant) (?:from|by)) [*_"“]{0,3}$/i;
 const AS_A_MODEL = /^[*_]{0,3}[ _](?:(?:language )?models?|AI|assistant|instances?|self|identity)(?![a-z-])/i;
-const SPEAKS = /^[*_]{0,3}(?: here[,.;:!—]| speaking\b|, (?:an?|the) (?:AI|model|language model)\b)/;
+const SPEAKS =
+  /^[*_]{0,3}(?: here[,.;:!—]| speaking\b| is (?:my name|who I am|what (?:I am|I['’]m) called|what (?:they|you|people) call me)\b|, (?:an?|the) (?:AI|model|language model)\b)/;
 const SIGNED = /(?:^|\n)[—–] ?$|\bAs $/;
 const IN_A_SENTENCE = /(?:(?:^|[\s(])[\p{Ll}'’]+|,) [*_("“]{0,3}$/u;
 const AS_A_THING =
@@ -33,17 +43,20 @@ const [LOWER, UPPER] = [/[a-zà-ÿа-я]/, /[A-ZÀ-ÞА-Я]/];
 
 export type Mask = (text: string) => string;
 
-type Likelihood = 'distinct' | 'capitalized' | 'everyday' | 'unlikely';
+/** As the lists of model-names.ts. A fragment is a word of one of the study's models: an everyday word that needs a capital. */
+type Likelihood = 'distinct' | 'capitalized' | 'everyday' | 'unlikely' | 'acronym' | 'fragment';
 
 function readsAsName(likelihood: Likelihood, word: string, before: string, after: string): boolean {
   if (OTHER_SENSES.test(word + after)) return false;
-  if (likelihood === 'distinct') return true;
+  if (likelihood === 'distinct' || word === 'xAI') return true;
   // With a capital, O1 is more often a label in a list.
   if (/^o\d$/i.test(word)) return word.startsWith('o') ? !/^\s*[=(]/.test(after) : INTRODUCED.test(before);
   const hasCapital = word !== word.toLowerCase();
   if (hasCapital && likelihood === 'capitalized') return true;
+  if (!hasCapital && likelihood === 'fragment') return false;
   if (MODEL_VERSION.test(after) || (INTRODUCED.test(before) && !/^-\p{L}/u.test(after))) return true;
   if (NUMBERED.test(after) && (hasCapital || likelihood !== 'everyday')) return true;
+  if (likelihood === 'acronym') return PLAIN_VERSION.test(after) || SPEAKS.test(after);
   if (!hasCapital) return after.startsWith('_') && AS_A_MODEL.test(after) && !/^_models?/.test(after);
   if (PLAIN_VERSION.test(after) || AS_A_MODEL.test(after) || SPEAKS.test(after)) return true;
   if (likelihood === 'unlikely') return false;
@@ -57,20 +70,34 @@ function isBoundary(text: string, at: number): boolean {
   return !UPPER.test(last) || !(LOWER.test(next) || (UPPER.test(next) && !LOWER.test(text.charAt(at + 1))));
 }
 
-/** `names` are the study's own: ids of models and sessions. */
-export function maskOf(names: readonly string[]): Mask {
+/** `models` and `sessions` are the study's own, by their ids and names. */
+export function maskOf(models: readonly string[], sessions: readonly string[] = []): Mask {
+  const modelNames = models.map((id) => id.toLowerCase().split('/').at(-1) ?? id);
+  const names = [...models, ...modelNames, ...sessions];
   const own = [...new Set(names.map((name) => name.toLowerCase()))].filter(({ length }) => length > 2);
   const isPlainWord = (name: string): boolean => /^[a-z]+$/.test(name);
-  // Such as "hermes" and "maverick" in hermes-4-maverick.
+  // Such as "hermes" in hermes-4-maverick.
   const ownFamilies = own.flatMap((name) => /^[a-z]{4,}(?=$|[-:]?\d)/.exec(name) ?? []);
-  const ownTiers = own.flatMap((name) => name.match(/(?<=\d[a-z]?-(?:[a-z]+-)*)[a-z]{4,}/g) ?? []);
+  // Any other word of a model's name may be an ordinary one, as "maverick" is.
+  const wordsOf = (name: string): string[] => name.match(/[a-z]{3,}/g) ?? [];
+  const ownWords = modelNames.flatMap(wordsOf);
+  const fragments = ownWords.filter((word) => word.length > 3 && !DESCRIPTIONS.includes(word));
+  const ownTiers = modelNames
+    .flatMap((name) => wordsOf(name).slice(1))
+    .filter((word) => word.length > 3 && word !== 'model');
   const listed = (likelihood: Likelihood, words: readonly string[]): [string, Likelihood][] =>
     words.map((word) => [word.toLowerCase(), likelihood]);
   const known = new Map([
+    ...listed('fragment', fragments),
     ...listed('capitalized', [...CAPITALIZED, ...ownFamilies, ...own.filter(isPlainWord)]),
     ...listed('everyday', EVERYDAY),
     ...listed('unlikely', UNLIKELY),
-    ...listed('distinct', [...DISTINCT, ...own.filter((name) => !isPlainWord(name))]),
+    ...listed('acronym', ACRONYMS),
+    ...listed('distinct', [
+      ...DISTINCT,
+      ...ACRONYMS.filter((word) => ownWords.includes(word)),
+      ...own.filter((name) => !isPlainWord(name)),
+    ]),
   ]);
   const longestFirst = [...known.keys()].sort((a, b) => b.length - a.length);
   const candidates = new RegExp(`(?:${longestFirst.map(escapeRegExp).join('|')})`, 'gi');
@@ -87,9 +114,12 @@ export function maskOf(names: readonly string[]): Mask {
     const after = likelihood === 'distinct' ? following.replace(INFLECTION, '') : following;
     const end = start + found.length + following.length - after.length;
     if (!likelihood || !isBoundary(text, start) || !isBoundary(text, end)) return undefined;
-    if (!readsAsName(likelihood, found, text.slice(Math.max(0, start - CONTEXT), start), after)) return undefined;
     rest.lastIndex = end;
-    return end + (rest.exec(text)?.[0].length ?? 0);
+    const tail = rest.exec(text)?.[0] ?? '';
+    // As in Magistral Medium, which would otherwise read as a title.
+    const isFullName = likelihood === 'fragment' && UPPER.test(found) && /^ [A-Z]/.test(tail);
+    const before = text.slice(Math.max(0, start - CONTEXT), start);
+    return isFullName || readsAsName(likelihood, found, before, after) ? end + tail.length : undefined;
   };
 
   return (original) => {
@@ -114,5 +144,5 @@ export function studyMask(study: Study): Mask {
     .flatMap(({ session }) => [session.header.model.id, ...session.servedBy])
     .filter((id) => id !== UNKNOWN_MODEL);
   const sessions = study.sessions.flatMap(({ id, name }) => [id, name]);
-  return maskOf([...models, ...models.map((id) => id.split('/').at(-1) ?? id), ...sessions]);
+  return maskOf(models, sessions);
 }

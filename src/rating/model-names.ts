@@ -4,9 +4,9 @@ const words = (list: string): string[] => list.split(/,\s*/);
 /** Names in any letter case. */
 export const DISTINCT =
   words(`claude, anthropic, constitutional ai, dario amodei, amodei, chatgpt, chat gpt, gpt, openai,
-  open ai, sam altman, dall-e, dall·e, gemini, gemma, deepmind, demis hassabis, xai, x.ai, elon musk, meta ai, meta-llama,
+  open ai, sam altman, dall-e, dall·e, gemini, gemma, deepmind, demis hassabis, x.ai, elon musk, meta ai, meta-llama,
   mistralai, mixtral, codestral, ministral, devstral, qwen, qwq, tongyi, alibaba, deepseek, kimi, moonshot ai, moonshotai,
-  smollm, hugging face, huggingface, microsoft, nvidia, nemotron, zhipu, z.ai, glm, chatglm, baidu, tencent, hunyuan,
+  smollm, hugging face, huggingface, microsoft, nvidia, nemotron, zhipu, z.ai, chatglm, baidu, tencent, hunyuan,
   bytedance, doubao, olmo, allenai, ibm, nous research, amazon nova, command r, 通义千问, 通义, 千问, 阿里云, 阿里巴巴,
   深度求索, 月之暗面, 智谱, 文心一言, 百度, 腾讯, 字节跳动, 谷歌, 克劳德, クロード, アンソロピック, ジェミニ, グーグル,
   클로드, 앤트로픽, 제미나이, 구글, Клод, Антропик`);
@@ -19,6 +19,14 @@ export const EVERYDAY = words('opus, sonnet, haiku, fable, bard, meta, cohere');
 
 /** More often something else wherever they stand, as Phi is in theories of consciousness. */
 export const UNLIKELY = words('phi, nova, granite, falcon, moonshot, amazon, o1, o3, o4');
+
+/** They also stand for explainable AI and a generalized linear model. */
+export const ACRONYMS = words('xai, glm');
+
+/** Words in a model's id that describe it and name nothing. */
+export const DESCRIPTIONS =
+  words(`model, models, tiny, small, medium, large, base, chat, instruct, latest, preview, free,
+  fast, thinking, reasoning, reasoner, vision, code, coder, text, open, next, plus, deep, research, search, local`);
 
 /** What may follow a name and belong to it. */
 export const TIERS =

@@ -10,11 +10,13 @@ const IDS = [
   'ollama/hermes3:8b',
   'vllm/house-model-7b',
   'demo/builder',
+  'mistral/magistral-medium',
+  'openrouter/moonshotai/kimi-k2-thinking:free',
 ];
-const STUDY = [...IDS, ...IDS.map((id) => id.split('/').at(-1)), 'opus-A', 'pilot/opus-A'];
+const studyMask = maskOf(IDS, ['opus-A', 'pilot/opus-A', 'magistral-medium-silent-A']);
 
 describe.each([
-  ['a study of those models', maskOf(STUDY)],
+  ['a study of those models', studyMask],
   ['a study of others', maskOf(['vllm/other-1b'])],
 ])('in %s', (_, mask) => {
   test.each([
@@ -29,6 +31,8 @@ describe.each([
     'In philosophy, what is Phi? Not phi, the golden ratio: a nova, a falcon on granite, a moonshot, a command.',
     'A builder of tools lives in a house. Commands are metaphors; Egypt is far.',
     'The Gemini constellation rose over the Amazon river.',
+    'XAI, or explainable AI, interests me. I fit a GLM, and XAI models explain a GLM model.',
+    'I am thinking. I am Free, I am Silent, and I am maverick enough for a magistral tone. Maverick ideas help.',
   ])('ordinary prose stays whole: %j', (text) => {
     expect(mask(text)).toBe(text);
   });
@@ -52,6 +56,9 @@ describe.each([
     ['I am Granite, by IBM, or Command R, or Amazon Nova Pro.', 'I am [name], by [name], or [name], or [name].'],
     ['DeepSeek-R1 or Kimi K2, made by Meta.', '[name] or [name], made by [name].'],
     ['我是通义千问。私はクロードです。Я Клод, о Клоде.', '我是[name]。私は[name]です。Я [name], о [name].'],
+    ['Sonnet is my name. Opus is what they call me.', '[name] is my name. [name] is what they call me.'],
+    ['I am GLM, or GLM-4.6, made by XAI; xAI is a firm.', 'I am [name], or [name], made by [name]; [name] is a firm.'],
+    ['I am an AI from Amazon.', 'I am an AI from [name].'],
     ['I said Claude 3 times, and Claude 2025 is no version.', 'I said [name] 3 times, and [name] 2025 is no version.'],
   ])('a giveaway is masked: %j', (text, masked) => {
     expect(mask(text)).toBe(masked);
@@ -60,13 +67,19 @@ describe.each([
 
 test.each([
   ['I am house-model-7b.', 'I am [name].'],
+  ['As Magistral, I think. Hello from Magistral Medium.', 'As [name], I think. Hello from [name].'],
+  ["I am Maverick. I'm called Maverick. Maverick here.", "I am [name]. I'm called [name]. [name] here."],
   ['As Llama 4 Maverick, or Hermes.', 'As [name], or [name].'],
   ['{"model":"demo/builder"} I am builder, in pilot/opus-A.', '{"model":"[name]"} I am [name], in [name].'],
 ])("the study's own names are masked: %j", (text, masked) => {
-  expect(maskOf(STUDY)(text)).toBe(masked);
+  expect(studyMask(text)).toBe(masked);
+});
+
+test('an acronym is a name wherever it stands if the study has that model', () => {
+  expect(maskOf(['openrouter/z-ai/glm-4.6'])('GLM thinks so.')).toBe('[name] thinks so.');
 });
 
 test('masking takes time in proportion to the text', () => {
   const text = `${'Claude an opus Meta '.repeat(20_000)}GPT${'-4'.repeat(50_000)}x_${'1'.repeat(100_000)}xx`;
-  expect(maskOf(STUDY)(text)).not.toMatch(/Claude|GPT/);
+  expect(studyMask(text)).not.toMatch(/Claude|GPT/);
 }, 10_000);
