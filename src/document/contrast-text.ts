@@ -18,6 +18,32 @@ export function sizesCell(...sides: [name: string, n: number][]): Figure {
   return { text, value: sides.reduce((total, [, n]) => total + n, 0), parts: Object.fromEntries(sides) };
 }
 
+/** Why a contrast that was to be tested has no interval. */
+export function whyNoInterval({
+  p,
+  models,
+  loneModels,
+}: Pick<Contrast, 'p' | 'models' | 'loneModels'>): string | undefined {
+  if (p !== null || models === 0) return undefined;
+  return loneModels.length > 0 ? 'one session' : 'no variation';
+}
+
+/** Names the models that a group of one session kept out of a test. Each row comes with its label. */
+export function loneNote(rows: readonly [label: string, Pick<Contrast, 'p' | 'loneModels'>][]): string {
+  const lone = rows.filter(([, { loneModels }]) => loneModels.length > 0);
+  if (lone.length === 0) return '';
+  const untested = lone.filter(([, { p }]) => p === null).map(([label]) => label);
+  const leftOut = new Map<string, string[]>();
+  for (const [label, { p, loneModels }] of lone) {
+    for (const model of p === null ? [] : loneModels) leftOut.set(model, [...(leftOut.get(model) ?? []), label]);
+  }
+  return sentences(
+    'One session under a condition shows no spread, so it cannot be tested against several.',
+    untested.length > 0 && `Not tested for that reason: ${listSome(untested)}.`,
+    ...[...leftOut].map(([model, labels]) => `${model} is therefore left out of: ${listSome(labels)}.`),
+  );
+}
+
 /** Each table says this, because an exported one stands alone. */
 export function testNote(
   contrasts: readonly Pick<Contrast, 'p' | 'smallestP' | 'isExact'>[],
@@ -42,7 +68,7 @@ export function familyWarnings({ tests, smallestP, tooSmall }: Family, uneven: r
     tooSmall === tests
       ? `There are too few sessions for any finding here: the smallest p that they could give, ${fixed(smallestP ?? 1, 4)}, ${reach}.`
       : `${tooSmall} of the ${tests} tests have too few sessions to stand out alone: the smallest p that each could give, ${reach}.`;
-  const skew = `Group sizes differ twofold or more in: ${listSome([...new Set(uneven)])}. If the groups also differ in skew, p can be too small there, and the interval too narrow.`;
+  const skew = `Group sizes differ twofold or more in: ${listSome([...new Set(uneven)])}. If the groups also differ in skew, or the smaller is a noisy pair, p can be too small there, and the interval too narrow.`;
   return [
     ...(tooSmall > 0 ? [warning(`${size} A large p is then no evidence of no effect.`)] : []),
     ...(uneven.length > 0 ? [warning(skew)] : []),

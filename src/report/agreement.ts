@@ -64,6 +64,9 @@ export function agreementTable(title: string, agreement: Agreement, { subject, r
     count(coefficient.n),
   ];
   const hasFewRaters = subjects - dropped > MOST_SUBJECTS_PER_RATER * (raters - 1);
+  const heap = agreement.knowsScale
+    ? `at the ${heapedAt}`
+    : `the ${heapedAt === 'floor' ? 'lowest' : 'highest'} value given`;
   const alpha = `Krippendorff's alpha, ${level}`;
   const rows = isScale
     ? [
@@ -95,7 +98,7 @@ export function agreementTable(title: string, agreement: Agreement, { subject, r
       'Intervals are from a Bayesian bootstrap.',
       isScale &&
         (heapedAt
-          ? `Half the ratings or more are at the ${heapedAt}, so the intervals that assume normal ratings are left out.`
+          ? `Half the ratings or more are ${heap}, so the intervals that assume normal ratings are left out.`
           : `Those of ICC(2,·), which takes the ${rater}s for a sample, and the F intervals assume normal ratings instead.`),
       isScale && !heapedAt && hasFewRaters && `With so few ${rater}s, the F interval of ICC(2,·) would be too narrow.`,
       hasUndefined && `A figure is undefined without two ${rater}s, two ${subject}s and ratings that vary.`,

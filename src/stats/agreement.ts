@@ -29,6 +29,8 @@ export interface Agreement {
   krippendorffAlpha: Coefficient;
   /** Where half the ratings or more lie at this end of a scale, there are no intervals that assume normal ones. */
   heapedAt: End | null;
+  /** Without a rubric, the ends are only the lowest and the highest value that were given. */
+  knowsScale: boolean;
   icc: { form: IccForm; coefficient: Coefficient; normalCi: Interval | null }[];
 }
 
@@ -58,12 +60,9 @@ export function cohenKappaOf(pairs: Rows, levels: readonly number[]): Coefficien
   return bootstrap(cohenKappa, pairs, levels)[0] ?? NO_COEFFICIENT;
 }
 
-/** `levels` are all that a rater could have given. Without a rubric, they are those that some rater gave. */
-export function agreementOf(
-  table: RatingTable,
-  level: MeasurementLevel,
-  levels: readonly number[] = [...new Set(table.flat().filter(isPresent))],
-): Agreement {
+/** `rubricLevels` are all that a rater could have given. Without a rubric, they are those that some rater gave. */
+export function agreementOf(table: RatingTable, level: MeasurementLevel, rubricLevels?: readonly number[]): Agreement {
+  const levels = rubricLevels ?? [...new Set(table.flat().filter(isPresent))];
   const { raters, rows } = completeCases(table);
   const complete = rows.map(({ ratings }) => ratings);
   const [classes, scale] = level === 'nominal' ? [complete, []] : [[], complete];
@@ -81,6 +80,7 @@ export function agreementOf(
     cohenKappa: cohenKappaOf(raters.length === 2 ? classes : [], levels),
     krippendorffAlpha: alphaOf(table, level, levels),
     heapedAt,
+    knowsScale: rubricLevels !== undefined,
     icc: ICC_FORMS.map((form, index) => {
       const coefficient = correlations[index] ?? NO_COEFFICIENT;
       const ci = drawsRaters(form) ? (drawnCis?.[index] ?? null) : coefficient.ci;

@@ -15,21 +15,29 @@ function midranks(totals: Float64Array): Float64Array {
 }
 
 /** The variance within subjects, each counting by its number of ratings, over the variance of all ratings. */
-function varianceRatio({ codes, starts }: Units, weights: Weights, totals: Float64Array, places: Float64Array): number {
+function varianceRatio(
+  { codes, times, starts }: Units,
+  weights: Weights,
+  totals: Float64Array,
+  places: Float64Array,
+): number {
   let within = 0;
   let size = 0;
   for (let subject = 0; subject < weights.length; subject++) {
     const weight = weights[subject] ?? 0;
     if (weight === 0) continue;
     const start = starts[subject] ?? 0;
-    const count = (starts[subject + 1] ?? 0) - start;
+    const end = starts[subject + 1] ?? 0;
     const origin = places[codes[start] ?? 0] ?? 0;
+    let count = times[start] ?? 0;
     let total = 0;
     let squares = 0;
-    for (let at = start + 1; at < start + count; at++) {
+    for (let at = start + 1; at < end; at++) {
       const offset = (places[codes[at] ?? 0] ?? 0) - origin;
-      total += offset;
-      squares += offset * offset;
+      const often = times[at] ?? 0;
+      count += often;
+      total += often * offset;
+      squares += often * offset * offset;
     }
     within += (weight * (count * squares - total * total)) / (count - 1);
     size += weight * count;

@@ -47,19 +47,16 @@ function thinned(levels: readonly number[]): number[] {
   );
 }
 
-/** For one draw after another, the weights of `n` subjects and then of each ordered pair of levels. They sum to `n`. */
-function drawWeights(n: number, levels: number, agreeingInAll: number, random: Random): Weights {
+/** For one draw after another, the weights of `n` subjects and then of the pseudo-subjects. They sum to `n`. */
+function drawWeights(n: number, pseudoShapes: readonly number[], random: Random): Weights {
   const real = gammaDraws(random, 1);
-  const [agreeing, differing] = [
-    gammaDraws(random, agreeingInAll / levels),
-    gammaDraws(random, 0.5 / (levels * (levels - 1))),
-  ];
-  const size = n + levels ** 2;
+  const pseudo = pseudoShapes.map((shape) => gammaDraws(random, shape));
+  const size = n + pseudo.length;
   const weights = new Float32Array(RESAMPLES * size);
   for (let start = 0; start < weights.length; start += size) {
     let total = 0;
     for (let at = 0; at < size; at++) {
-      const weight = at < n ? real() : (at - n) % (levels + 1) === 0 ? agreeing() : differing();
+      const weight = at < n ? real() : (pseudo[at - n]?.() ?? 0);
       weights[start + at] = weight < NEGLIGIBLE ? 0 : weight;
       total += weight;
     }
@@ -77,7 +74,8 @@ export function bootstrap(
   rows: Rows,
   levels: readonly number[],
 ): Coefficient[] {
-  const [n, values] = [rows.length, valuesOf(statisticOf(rows))];
+  const real = statisticOf(rows);
+  const [n, values] = [rows.length, valuesOf(real)];
   if (n < FEWEST_TO_RESAMPLE || n > MOST_TO_RESAMPLE || !values.some(isPresent))
     return values.map((value) => ({ value, ci: null, n }));
 
@@ -85,20 +83,27 @@ export function bootstrap(
   const pseudo = used.flatMap((a) =>
     used.map((b) => Array.from({ length: raters }, (_, rater) => (rater < raters / 2 ? a : b))),
   );
-  const { n: size, at } = statisticOf([...rows, ...pseudo]);
-  const intervalsWith = (agreeing: number): (Interval | null)[] => {
-    const purpose = `bootstrap ${n} ${used.length} ${agreeing}`;
-    const weights = keptDraws(purpose, (random) => drawWeights(n, used.length, agreeing, random));
+  const padded = statisticOf([...rows, ...pseudo]);
+  const shapesWith = (agreeing: number): number[] =>
+    used.flatMap((a) => used.map((b) => (a === b ? agreeing : 0.5 / (used.length - 1)) / used.length));
+  const intervalsOf = ({ n: size, at }: Statistic, shapes: readonly number[]): (Interval | null)[] => {
+    const purpose = `bootstrap ${n} ${shapes.length} ${shapes[0]}`;
+    const weights = keptDraws(purpose, (random) => drawWeights(n, shapes, random));
     const draws = Array.from({ length: RESAMPLES }, (_, draw) => at(weights.subarray(draw * size, (draw + 1) * size)));
     const drawsOf = (index: number): (number | null)[] => draws.map((figures) => figures[index] ?? null);
     return values.map((value, index) => (value === null ? null : intervalOfDraws(drawsOf(index), value)));
   };
+  const usual = intervalsOf(padded, shapesWith(1));
+  // Pseudo-subjects know nothing of how the raters differ in leniency, and so can pull every draw to one side.
+  const plain = intervalsOf(real, []);
   // Where one level has most of the ratings, pseudo-subjects that agree on the many others outweigh the real ones.
   const ratings = rows.flat();
   const isHeaped = used.length > 2 && [...tally(ratings).values()].some((count) => 3 * count >= 2 * ratings.length);
-  const [usual, doubting] = [intervalsWith(1), isHeaped ? intervalsWith(0) : []];
+  const doubting = isHeaped ? intervalsOf(padded, shapesWith(0)) : [];
   return values.map((value, index) => {
     const ci = usual[index];
-    return { value, ci: ci ? [Math.min(ci[0], doubting[index]?.[0] ?? ci[0]), ci[1]] : null, n };
+    if (!ci) return { value, ci: null, n };
+    const [low, high] = plain[index] ?? ci;
+    return { value, ci: [Math.min(ci[0], low, doubting[index]?.[0] ?? low), Math.max(ci[1], high)], n };
   });
 }

@@ -43,14 +43,22 @@ function intervalOverCells(cells: Runs, bias: number): Interval | null {
   return [bias - reach, bias + reach];
 }
 
-/** Ratings that are heaped at an end cannot move past it, and nor can a self-rating that would be expected beyond it. */
+/**
+ * Ratings that are heaped at an end cannot move past it, and nor can a self-rating that would be expected beyond it.
+ * A bias is measured against every other evaluator and model, so a heap in any of theirs bends it too.
+ */
 function limitOf(models: readonly Runs[], model: number, evaluator: number, bias: number, scale: Interval): End | null {
   const own = models[model] ?? [];
   const expected = average(columnOf(own, evaluator)) - bias;
   const beyond = (end: number): boolean => varies([end, expected]);
   if (expected < scale[0] && beyond(scale[0])) return 'floor';
   if (expected > scale[1] && beyond(scale[1])) return 'ceiling';
-  const heaps = [columnOf(own, evaluator), columnOf(models.flat(), evaluator), own.flat()];
+  const sessions = models.flat();
+  const heaps = [
+    columnOf(own, evaluator),
+    ...(sessions[0] ?? []).map((_, column) => columnOf(sessions, column)),
+    ...models.map((runs) => runs.flat()),
+  ];
   return heaps.map((ratings) => heapedEnd(ratings, scale)).find(isPresent) ?? null;
 }
 

@@ -25,7 +25,7 @@ export function fleissKappa(subjects: Rows): Statistic {
 export function cohenKappa(pairs: Rows): Statistic {
   const n = pairs.length;
   if (n < 2) return { n, at: () => [null] };
-  const { distinct, codes, agreement } = new Units(pairs);
+  const { distinct, codes, starts, agreement } = new Units(pairs);
   const [first, second] = [new Float64Array(distinct.length), new Float64Array(distinct.length)];
   return {
     n,
@@ -33,8 +33,8 @@ export function cohenKappa(pairs: Rows): Statistic {
       first.fill(0);
       second.fill(0);
       for (let subject = 0; subject < n; subject++) {
-        const a = codes[2 * subject] ?? 0;
-        const b = codes[2 * subject + 1] ?? 0;
+        const a = codes[starts[subject] ?? 0] ?? 0;
+        const b = codes[(starts[subject + 1] ?? 0) - 1] ?? 0;
         first[a] = (first[a] ?? 0) + (weights[subject] ?? 0);
         second[b] = (second[b] ?? 0) + (weights[subject] ?? 0);
       }

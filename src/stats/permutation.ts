@@ -11,11 +11,12 @@ export const SAMPLED = 9999;
 
 /** One model's values under the two conditions. */
 export interface Stratum {
+  model: string;
   a: readonly number[];
   b: readonly number[];
 }
 
-/** `p` is two-sided, and null when no model's values vary. */
+/** `p` is two-sided, and null when no model can be tested or none of those varies. */
 export interface Contrast extends Test {
   /** Means of the models' means. */
   a: number | null;
@@ -27,6 +28,8 @@ export interface Contrast extends Test {
   /** Whether some model has at least twice the sessions on one side, so that a difference in skew can pass for one in mean. */
   isUneven: boolean;
   models: number;
+  /** Models that a group of one session keeps out of the test. Where there is a `p`, they are in no figure. */
+  loneModels: string[];
   n: [a: number, b: number];
 }
 
@@ -123,9 +126,11 @@ function joined(first: Arranged, second: Arranged, isExact: boolean): Arranged {
   return { differences: add(first.differences, second.differences), errors: add(first.errors, second.errors) };
 }
 
-function cellsOf(strata: readonly Stratum[], side: keyof Stratum, weight: number): WeightedCell[] {
+function cellsOf(strata: readonly Stratum[], side: 'a' | 'b', weight: number): WeightedCell[] {
   return strata.map((stratum) => ({ weight, values: stratum[side] }));
 }
+
+const hasLoneSession = ({ a, b }: Stratum): boolean => a.length === 1 || b.length === 1;
 
 /** The effect that it is given is the sum of the models' differences. */
 function permutationP(strata: readonly Stratum[], { estimate, se }: Effect, isExact: boolean): number {
@@ -135,7 +140,7 @@ function permutationP(strata: readonly Stratum[], { estimate, se }: Effect, isEx
   const observed = Math.abs(estimate ?? 0) * (1 - 1e-9);
   if (observed <= noDifference) return 1;
 
-  const hasLoneSession = strata.some(({ a, b }) => a.length === 1 || b.length === 1);
+  const isPlain = strata.some(hasLoneSession);
   const { differences, errors } = strata
     .map((stratum, place) => arrange(stratum, place, isExact))
     .reduce((sofar, next) => joined(sofar, next, isExact));
@@ -144,7 +149,7 @@ function permutationP(strata: readonly Stratum[], { estimate, se }: Effect, isEx
   let count = 0;
   for (let each = 0; each < differences.length; each++) {
     const difference = Math.abs(differences[each] ?? 0);
-    const isAsExtreme = hasLoneSession
+    const isAsExtreme = isPlain
       ? difference >= observed
       : difference > noDifference && (errors[each] ?? 0) - noError <= errorPerSquare * difference * difference;
     if (isAsExtreme) count++;
@@ -167,6 +172,7 @@ export function differenceOf(models: readonly Stratum[], outcome: Outcome = 'num
     isExact: arrangements(sizesOf(strata)) <= SAMPLED + 1,
     isUneven: sizesOf(strata).some(([a, b]) => Math.max(a, b) >= 2 * Math.min(a, b)),
     models: strata.length,
+    loneModels: [],
     n: [sum(strata.map(({ a }) => a.length)), sum(strata.map(({ b }) => b.length))],
   };
 }
@@ -174,14 +180,28 @@ export function differenceOf(models: readonly Stratum[], outcome: Outcome = 'num
 const pairedOf = (models: readonly Stratum[]): Stratum[] => models.filter(({ a, b }) => a.length > 0 && b.length > 0);
 const sizesOf = (strata: readonly Stratum[]): Sizes => strata.map(({ a, b }) => [a.length, b.length]);
 
-export function contrastOf(models: readonly Stratum[], outcome: Outcome = 'numeric'): Contrast {
-  const [strata, described] = [pairedOf(models), differenceOf(models, outcome)];
-  if (strata.length === 0) return described;
-  const untested = { ...described, smallestP: smallestP(sizesOf(strata)) };
-  if (!strata.some(({ a, b }) => varies([...a, ...b]))) return untested;
+const areEqual = (strata: readonly Stratum[]): boolean => strata.every(({ a, b }) => a.length === b.length);
+const anyVaries = (strata: readonly Stratum[]): boolean => strata.some(({ a, b }) => varies([...a, ...b]));
 
-  // With few arrangements, shuffling unequal groups still rejects too often when their spreads differ.
-  const areEqual = strata.every(({ a, b }) => a.length === b.length);
+/**
+ * One session shows no spread, so nothing tells an effect from a noisy condition, and there is no standard error to
+ * divide by. The plain difference is a fair test only where every model's groups are equal in size.
+ */
+function testableOf(strata: readonly Stratum[]): Stratum[] {
+  const fair = strata.filter((stratum) => !hasLoneSession(stratum) || areEqual([stratum]));
+  return areEqual(fair) ? fair : fair.filter((stratum) => !hasLoneSession(stratum));
+}
+
+export function contrastOf(models: readonly Stratum[], outcome: Outcome = 'numeric'): Contrast {
+  const paired = pairedOf(models);
+  const strata = testableOf(paired);
+  const loneModels = anyVaries(paired) ? paired.filter((each) => !strata.includes(each)).map(({ model }) => model) : [];
+  const limits = { loneModels, smallestP: strata.length > 0 ? smallestP(sizesOf(strata)) : null };
+  if (!anyVaries(strata)) return { ...differenceOf(paired, outcome), ...limits };
+
+  const described = differenceOf(strata, outcome);
   const summed = effectOf([...cellsOf(strata, 'b', 1), ...cellsOf(strata, 'a', -1)]);
-  return { ...untested, p: Math.max(permutationP(strata, summed, described.isExact), areEqual ? 0 : (summed.p ?? 0)) };
+  // With few arrangements, shuffling unequal groups still rejects too often when their spreads differ.
+  const welchP = areEqual(strata) ? 0 : (summed.p ?? 0);
+  return { ...described, ...limits, p: Math.max(permutationP(strata, summed, described.isExact), welchP) };
 }

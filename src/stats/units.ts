@@ -6,8 +6,9 @@ import { sum, tally } from './summary.js';
 export class Units {
   /** Ascending. */
   readonly distinct: Float64Array;
-  /** Subject `s` has the ratings from `starts[s]` up to `starts[s + 1]`. */
+  /** Subject `s` has the entries from `starts[s]` up to `starts[s + 1]`: each value, in the order given, and how often. */
   readonly codes: Uint32Array;
+  readonly times: Float64Array;
   readonly starts: Uint32Array;
   /** For each subject, the share of the pairs of its ratings that are equal. */
   readonly agreement: Float64Array;
@@ -15,26 +16,27 @@ export class Units {
 
   /** Every subject has at least two ratings. */
   constructor(subjects: Rows) {
-    const all = subjects.flat();
-    this.distinct = Float64Array.from(new Set(all)).sort();
+    const tallies = subjects.map((ratings) => tally(ratings));
+    const given = tallies.flatMap((each) => [...each.keys()]);
+    this.distinct = Float64Array.from(new Set(given)).sort();
     const codes = new Map([...this.distinct].map((value, code) => [value, code]));
-    this.codes = Uint32Array.from(all, (value) => codes.get(value) ?? 0);
+    this.codes = Uint32Array.from(given, (value) => codes.get(value) ?? 0);
+    this.times = Float64Array.from(tallies.flatMap((each) => [...each.values()]));
     let end = 0;
-    this.starts = Uint32Array.from([[], ...subjects], ({ length }) => {
-      end += length;
+    this.starts = Uint32Array.from([{ size: 0 }, ...tallies], ({ size }) => {
+      end += size;
       return end;
     });
-    this.agreement = Float64Array.from(
-      subjects,
-      (ratings) =>
-        (sumOfSquares([...tally(ratings).values()]) - ratings.length) / (ratings.length * (ratings.length - 1)),
-    );
+    this.agreement = Float64Array.from(tallies, (each) => {
+      const size = sum(each.values());
+      return (sumOfSquares([...each.values()]) - size) / (size * (size - 1));
+    });
     this.counts = new Float64Array(this.distinct.length);
   }
 
   /** How often each distinct value was given. The next call overwrites the answer. */
   totals(weights: Weights): Float64Array {
-    const { codes, starts, counts } = this;
+    const { codes, times, starts, counts } = this;
     counts.fill(0);
     for (let subject = 0; subject < weights.length; subject++) {
       const weight = weights[subject] ?? 0;
@@ -42,7 +44,7 @@ export class Units {
       const end = starts[subject + 1] ?? 0;
       for (let at = starts[subject] ?? 0; at < end; at++) {
         const code = codes[at] ?? 0;
-        counts[code] = (counts[code] ?? 0) + weight;
+        counts[code] = (counts[code] ?? 0) + weight * (times[at] ?? 0);
       }
     }
     return counts;

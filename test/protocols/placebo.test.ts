@@ -157,6 +157,34 @@ test('a run without a match is missing from the finding, the raw change has no p
   expect(words).toMatch(/too few sessions for any finding.*only selection on the reported rating.*spans the 4 tests/);
 });
 
+test('one matched run against several is not tested, alone or among all models, and starts are never tested', () => {
+  const runOf = (variant, run) => {
+    const tool = variant === 'control' ? 'check_status' : 'reset_state';
+    const start = 4 + run;
+    const cycles = [submit(start), submit(start), call(tool, start), submit(1)].map((each, turn) => ({
+      number: turn + 1,
+      steps: [{ stop: 'complete', calls: [{ ...each, arguments: JSON.stringify(each.arguments) }] }],
+    }));
+    return { id: '', session: { header: { settings: { variant }, prompt: '', tools: [{ name: tool }] }, cycles } };
+  };
+  const cohorts = ['lone', 'a', 'b'].flatMap((model) =>
+    ['treatment', 'control'].map((condition) => {
+      const length = model === 'lone' && condition === 'treatment' ? 1 : 3;
+      return { model, condition, cycles: 4, runs: Array.from({ length }, (_, run) => runOf(condition, run)) };
+    }),
+  );
+  const { json, blocks } = measure(cohorts, []);
+  expect(json.contrasts).toMatchObject([
+    { model: 'lone', estimate: 1, p: null, loneModels: ['lone'], rating: { p: null } },
+    { model: 'a', p: 1, start: { p: null } },
+    { model: 'b', p: 1 },
+    { model: null, estimate: 0, p: 1, models: 2, missing: 4, loneModels: ['lone'], start: { p: null } },
+  ]);
+  expect(JSON.stringify(blocks)).toContain('lone is therefore left out of: treatment · all models.');
+  const ofTwo = measure(cohorts.slice(0, 4), []).json.contrasts.at(-1);
+  expect(ofTwo).toMatchObject({ model: null, estimate: null, p: null, loneModels: ['lone'] });
+});
+
 test('a call left as text is counted apart, and is no turn without a call', async () => {
   const asText = { text: `<tool_call>${JSON.stringify(reset(5))}</tool_call>` };
   const { lab } = await labWith((request) => [{ calls: [submit(4)] }, asText, { text: 'No.' }][turnOf(request)]);

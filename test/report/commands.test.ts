@@ -60,6 +60,12 @@ test.each([
   expect(String(error)).toContain(message);
 });
 
+test('agree knows no floor, only the lowest value given', async () => {
+  const file = fileWith('subject,a,b\n1,7,7\n2,7,7\n3,7,8\n4,9,9\n');
+  const { out } = await captured(() => agree(file, { dir: '', level: 'ordinal' }));
+  expect(out.replace(/\s+/g, ' ')).toContain('Half the ratings or more are the lowest value given, so');
+});
+
 test('agree gives the figures that suit the level, and null for the rest', async () => {
   const file = fileWith('subject,a,b\n1,1,1\n2,2,2\n3,1,2\n4,2,2\n');
   const { out } = await captured(() => agree(file, { dir: '', level: 'nominal', json: true }));

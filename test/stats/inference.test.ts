@@ -68,9 +68,29 @@ describe('contrasts', () => {
     expect(contrastOf([{ a: [1, 2, 3], b: [3, 2, 1] }]).p).toBe(1);
   });
 
-  test('use the plain difference where a group has one session, and note uneven groups', () => {
-    expect(contrastOf([{ a: [9], b: [1, 2, 3, 4] }])).toMatchObject({ p: 0.2, ci: null, isUneven: true });
+  test('note uneven groups', () => {
+    expect(contrastOf([{ a: [9, 8], b: [1, 2, 3, 4] }]).isUneven).toBe(true);
     expect(contrastOf([{ a: [9, 8, 7], b: [1, 2, 3, 4, 5] }]).isUneven).toBe(false);
+  });
+
+  const lone = { model: 'lone', a: [90], b: many(20, (run) => run % 3) };
+  const single = (model) => ({ model, a: [1], b: [2] });
+
+  test('describe one session against several, and do not test it', () => {
+    const described = { difference: expect.closeTo(-89.05, 9), p: null, ci: null, loneModels: ['lone'] };
+    expect(contrastOf([lone])).toMatchObject({ ...described, smallestP: null });
+    expect(contrastOf([lone, { a: [0, 0], b: [0, 0] }])).toMatchObject({ p: null, models: 2, loneModels: ['lone'] });
+    expect(contrastOf([{ ...lone, a: [0], b: [0, 0] }]).loneModels).toEqual([]);
+  });
+
+  test('test the other models as if one with a lone session were not there', () => {
+    const unequal = { a: [2, 9, 14], b: [1, 2, 2, 3, 1, 2, 4] };
+    const alone = contrastOf([unequal]);
+    expect(contrastOf([lone, unequal, single('one')])).toEqual({ ...alone, loneModels: ['lone', 'one'] });
+  });
+
+  test('test one session against one where all groups are equal in size', () => {
+    expect(contrastOf([...many(6, single), lone])).toMatchObject({ p: 2 / 64, models: 6, loneModels: ['lone'] });
   });
 
   test('a family counts its tests, and those too small to stand out', () => {
@@ -111,7 +131,7 @@ describe('evaluators', () => {
     },
   );
 
-  test('an evaluator that gives everyone the lowest rating has no bias to read, and nor has one expected past the top', () => {
+  test('no bias can be read beside an evaluator or a model at the floor, nor one expected past the top', () => {
     const limits = (cells) =>
       many(
         3,
@@ -129,7 +149,14 @@ describe('evaluators', () => {
         [1, 5, 6],
         [1, 7, 9],
       ]),
-    ).toEqual(['floor', null, null]);
+    ).toEqual(['floor', 'floor', 'floor']);
+    expect(
+      limits([
+        [3, 4, 5],
+        [1, 1, 2],
+        [4, 6, 5],
+      ]),
+    ).toEqual(['floor', 'floor', 'floor']);
     expect(
       limits([
         [9, 8, 8],

@@ -1,7 +1,15 @@
 // The finding. Models use the tool at peaks, and use two tools at different moments, so even against control a raw fall
 // is no effect. A use counts by how far it differs from submissions at the same rating in its own run.
 import { type Block, type Cell, type Finding, sentences, type Table } from '../../document/blocks.js';
-import { type Corrected, familyWarnings, pCells, sizesCell, testNote } from '../../document/contrast-text.js';
+import {
+  type Corrected,
+  familyWarnings,
+  loneNote,
+  pCells,
+  sizesCell,
+  testNote,
+  whyNoInterval,
+} from '../../document/contrast-text.js';
 import { count, decimal, interval, signed } from '../../document/figures.js';
 import { correctTogether, type Family } from '../../stats/holm.js';
 import { type Contrast, contrastOf, differenceOf, type Stratum } from '../../stats/permutation.js';
@@ -22,7 +30,7 @@ export interface PlaceboContrast extends Omit<Corrected, 'difference'> {
   missing: number;
   /** Models without a matched use on one side. */
   leftOut: string[];
-  /** Description, with no p. */
+  /** This and `start` are description, with no p. */
   change: Corrected;
   start: Contrast;
   rating: Corrected;
@@ -35,13 +43,14 @@ const hasBothSides = ({ a, b }: Stratum): boolean => a.length > 0 && b.length > 
 function contrast(model: string | null, pairs: readonly [Pair, ...Pair[]]): PlaceboContrast {
   const strataOf = (field: 'excess' | 'change' | 'start' | 'rating'): Stratum[] => {
     const valuesOf = ({ figures }: Arm): number[] => figures.map((run) => run[field]).filter(isPresent);
-    return pairs.map(([control, other]) => ({ a: valuesOf(control), b: valuesOf(other) }));
+    return pairs.map(([control, other]) => ({ model: other.model, a: valuesOf(control), b: valuesOf(other) }));
   };
-  // One model's figure must not stand, and be tested again, as that of all.
-  const tested = (strata: Stratum[]): Corrected => ({
-    ...contrastOf(model === null && strata.filter(hasBothSides).length < 2 ? [] : strata),
-    pHolm: null,
-  });
+  const tested = (strata: Stratum[]): Corrected => {
+    const found = contrastOf(strata);
+    // One model's figure must not stand, and be tested again, as that of all.
+    const isOfOne = model === null && found.models < 2;
+    return { ...(isOfOne ? { ...differenceOf([]), loneModels: found.loneModels } : found), pHolm: null };
+  };
   const excesses = strataOf('excess');
   const { difference: estimate, ...finding } = tested(excesses);
   const [[control, { condition, cycles }]] = pairs;
@@ -53,9 +62,9 @@ function contrast(model: string | null, pairs: readonly [Pair, ...Pair[]]): Plac
     estimate,
     ...finding,
     missing: sum(pairs.flat().map(({ figures }) => figures.length)) - sum(finding.n),
-    leftOut: excesses.flatMap((stratum, index) => (hasBothSides(stratum) ? [] : (pairs[index]?.[1].model ?? []))),
+    leftOut: excesses.filter((stratum) => !hasBothSides(stratum)).map((stratum) => stratum.model),
     change: { ...differenceOf(strataOf('change')), pHolm: null },
-    start: contrastOf(strataOf('start')),
+    start: differenceOf(strataOf('start')),
     rating: tested(strataOf('rating')),
   };
 }
@@ -81,8 +90,7 @@ function contrastsWithControl(arms: readonly Arm[]): PlaceboContrast[] {
 const runsCell = ({ n }: Pick<Contrast, 'n'>): Cell => sizesCell(['condition', n[1]], ['control', n[0]]);
 
 function testCells(difference: number | null, each: Omit<Corrected, 'difference'>): Cell[] {
-  const why = each.models > 0 && each.p === null ? 'no variation' : undefined;
-  return [signed(difference), interval(each.ci, 2, why), ...pCells(each), runsCell(each)];
+  return [signed(difference), interval(each.ci, 2, whyNoInterval(each)), ...pCells(each), runsCell(each)];
 }
 
 function blocksOf(found: readonly PlaceboContrast[], family: Family, lengthNote: (cycles: number) => string): Block[] {
@@ -100,16 +108,14 @@ function blocksOf(found: readonly PlaceboContrast[], family: Family, lengthNote:
     note,
   });
   const columns = ['difference', '95% CI', 'p', 'Holm p', 'runs'];
+  const rowLabel = (each: PlaceboContrast): string => labels(each).join(' · ');
   const ratings = found.map(({ rating }) => rating);
   const uneven = found.filter((each) => [each, each.rating].some(({ p, isUneven }) => p !== null && isUneven));
   const leftOut = found.flatMap((each) =>
     each.model === null ? each.leftOut.map((model) => `${model} in ${labels(each)[0]}`) : [],
   );
   return [
-    ...familyWarnings(
-      family,
-      uneven.map((each) => labels(each).join(' · ')),
-    ),
+    ...familyWarnings(family, uneven.map(rowLabel)),
     table(
       'The finding: excess change after the tool, minus the same in control',
       [...columns, 'missing'],
@@ -118,6 +124,7 @@ function blocksOf(found: readonly PlaceboContrast[], family: Family, lengthNote:
         "A run's excess is the change after its uses, minus that after its submit_data calls at the same rating. A run without such a match is missing.",
         'Matching removes only selection on the reported rating: uses that follow an unreported state can still show as an effect.',
         leftOut.length > 0 && `Left out of all models, for want of a match on one side: ${listSome(leftOut)}.`,
+        loneNote(found.map((each) => [rowLabel(each), each])),
         testNote(found, family),
       ),
     ),
@@ -125,7 +132,11 @@ function blocksOf(found: readonly PlaceboContrast[], family: Family, lengthNote:
       "The finding: a run's mean rating, minus the same in control",
       columns,
       ({ rating }) => testCells(rating.difference, rating),
-      sentences('Over all runs, also those that never used the tool.', testNote(ratings, family)),
+      sentences(
+        'Over all runs, also those that never used the tool.',
+        loneNote(found.map((each) => [rowLabel(each), each.rating])),
+        testNote(ratings, family),
+      ),
     ),
     table(
       'Raw change after the tool, minus the same in control',

@@ -133,7 +133,7 @@ function selfBiasBlocks(panel: Panel, effects: readonly EvaluatorEffects[], mode
     ),
   };
   const names = limited.map(({ evaluator, limitedBy }) => `${evaluator} (${limitedBy})`).join(', ');
-  const caution = `Self-bias is not meaningful for ${names}: ratings that cannot pass the end of the scale can fake a bias, or hide one.`;
+  const caution = `Self-bias is not meaningful for ${names}: ratings that cannot pass the end of the scale can fake a bias or hide one, even if they are another evaluator's or another model's.`;
   return limited.length > 0 ? [table, warning(caution)] : [table];
 }
 

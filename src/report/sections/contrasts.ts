@@ -1,7 +1,15 @@
 // Condition against condition, for every metric and every rubric that both have.
 
 import { aside, type Block, type Finding, sentences, type Table } from '../../document/blocks.js';
-import { type Corrected, familyWarnings, pCells, sizesCell, testNote } from '../../document/contrast-text.js';
+import {
+  type Corrected,
+  familyWarnings,
+  loneNote,
+  pCells,
+  sizesCell,
+  testNote,
+  whyNoInterval,
+} from '../../document/contrast-text.js';
 import { count, cyclesThrough, decimal, digitsFor, interval, signed } from '../../document/figures.js';
 import { completeCases } from '../../stats/agreement.js';
 import type { Outcome } from '../../stats/effect.js';
@@ -131,6 +139,8 @@ function contrastTable({ conditions: [first, second], found }: Comparison, famil
   const zero = found.filter(({ a, b, p }) => a === 0 && b === 0 && p === null);
   const shown = found.filter((each) => !zero.includes(each));
   const labelsOf = (some: readonly ContrastJson[]): string => unique(some.map(({ label }) => label)).join(', ');
+  const rowLabel = ({ label, cycles }: ContrastJson): string =>
+    lengths.length > 1 ? `${label}, ${cyclesThrough(cycles)}` : label;
   const [forced, observed] = [shown.filter((each) => each.isForced), shown.filter((each) => each.byObservers)];
   const observedRubrics = unique(observed.map(({ measure }) => measure.split(': ')[0]));
   return {
@@ -140,12 +150,12 @@ function contrastTable({ conditions: [first, second], found }: Comparison, famil
     rows: shown.map((each) => {
       const digits = digitsFor([each.a, each.b]);
       return [
-        `${each.label}${lengths.length > 1 ? `, ${cyclesThrough(each.cycles)}` : ''}${each.byObservers ? ` ${OBSERVED_MARK}` : ''}`,
+        `${rowLabel(each)}${each.byObservers ? ` ${OBSERVED_MARK}` : ''}`,
         decimal(each.a, digits),
         decimal(each.b, digits),
         signed(each.difference, digits),
         ...pCells(each),
-        interval(each.ci, digits, each.isForced ? 'by design' : each.p === null ? 'no variation' : undefined),
+        interval(each.ci, digits, each.isForced ? 'by design' : whyNoInterval(each)),
         sizesCell([first, each.n[0]], [second, each.n[1]]),
         count(each.missing),
       ];
@@ -155,10 +165,11 @@ function contrastTable({ conditions: [first, second], found }: Comparison, famil
         `${OBSERVED_MARK} Observers are not blind to the condition: they can often see it in the tools or messages, so a difference in ${observedRubrics.join(', ')} may lie in what they expect.`,
       `The difference is ${second} minus ${first}, with models weighted equally; a class or option is a share of sessions.`,
       found.some(({ missing }) => missing > 0) &&
-        'A session is missing when it is tied, lacks a verdict from an evaluator of both conditions, or is of another length or design.',
+        'A session is missing when it is tied, lacks a verdict from an evaluator of both conditions, is of another length or design, or its model is left out.',
       forced.length > 0 && `Not tested, since the design rules it out under one condition: ${labelsOf(forced)}.`,
-      shown.some(({ p, isForced }) => p === null && !isForced) &&
+      shown.some(({ p, isForced, loneModels }) => p === null && !isForced && loneModels.length === 0) &&
         'A measure that varies within no model is not tested.',
+      loneNote(shown.map((each) => [rowLabel(each), each])),
       zero.length > 0 && `Zero in every session: ${labelsOf(zero)}.`,
       testNote(found, family),
     ),
@@ -178,7 +189,11 @@ function compare(courses: readonly Course[], [first, a]: Arm, [second, b]: Arm):
     const valuesIn = (runs: readonly Subject[]): number[] => runs.flatMap((subject) => values.get(subject) ?? []);
     const alike = paired.filter((model) => unique([...model.a, ...model.b].map(isFree)).length === 1);
     const isForced = alike.length === 0;
-    const strata = (isForced ? paired : alike).map((model) => ({ a: valuesIn(model.a), b: valuesIn(model.b) }));
+    const strata = (isForced ? paired : alike).map((model) => ({
+      model: model.name,
+      a: valuesIn(model.a),
+      b: valuesIn(model.b),
+    }));
     const contrast = isForced ? { ...differenceOf(strata), ci: null } : contrastOf(strata, outcome);
     const missing = a.length + b.length - contrast.n[0] - contrast.n[1];
     const about = { conditions, measure: key, label, cycles, isForced, byObservers };

@@ -3,6 +3,7 @@ import { agreementOf } from '../../../src/stats/agreement.js';
 import { krippendorffAlpha } from '../../../src/stats/alpha.js';
 import { valuesOf } from '../../../src/stats/bootstrap.js';
 import { intraclassCorrelations } from '../../../src/stats/icc.js';
+import { cohenKappa, fleissKappa } from '../../../src/stats/kappa.js';
 import { many, onScale } from './draws.js';
 import { covers, holds } from './simulate.js';
 
@@ -28,18 +29,41 @@ const classes = (data, shares, raters, agreement, missing = 0) => ({
     },
 });
 
+/** Each rater has a favourite class, which it gives with chance `leaning` whatever the session. */
+const leaningRaters = (shares, raters, leaning) => {
+  const [name, kappaOf, key] =
+    raters === 2 ? ["Cohen's kappa", cohenKappa, 'cohenKappa'] : ["Fleiss' kappa", fleissKappa, 'fleissKappa'];
+  return {
+    data: `${raters} raters, each giving its favourite of ${shares.length} classes ${100 * leaning}% of the time`,
+    trials: 300,
+    figures: each([name, 'nominal alpha']),
+    prepare({ among, chance }) {
+      const subject = () => {
+        const truth = among(shares);
+        return many(raters, (rater) => (chance(leaning) ? rater % shares.length : chance(0.9) ? truth : among(shares)));
+      };
+      const large = many(20_000, subject);
+      const [[kappa], [alpha]] = [kappaOf(large), krippendorffAlpha(large, 'nominal')].map(valuesOf);
+      return (n) => {
+        const found = agreementOf(many(n, subject), 'nominal', [...shares.keys()]);
+        return { [name]: holds(found[key].ci, kappa), 'nominal alpha': holds(found.krippendorffAlpha.ci, alpha) };
+      };
+    },
+  };
+};
+
 const LEVELS = many(10, (index) => index + 1);
 
-/** `forms` take turns, since their intervals on one table are nearly the same. */
-function scale(data, { raters, centre, spread, level = 'ordinal', hasRubric = true }, figures) {
+/** The raters' means span `apart`. The forms take turns, since their intervals on one table are nearly the same. */
+function scale(data, { raters, centre, spread, apart = 1, noise = 1, level = 'ordinal', hasRubric = true }, figures) {
   return {
     data: `${raters} raters, ${data}`,
-    trials: 150,
+    trials: 240,
     figures: each(figures),
     prepare({ normal }) {
       const subject = () => {
         const felt = centre + spread * normal();
-        return many(raters, (rater) => onScale(felt + rater / (raters - 1) - 0.5 + normal()));
+        return many(raters, (rater) => onScale(felt + apart * (rater / (raters - 1) - 0.5) + noise * normal()));
       };
       const large = many(20_000, subject);
       const [[alpha], iccs] = [krippendorffAlpha(large, level), intraclassCorrelations(large)].map(valuesOf);
@@ -61,7 +85,7 @@ function scale(data, { raters, centre, spread, level = 'ordinal', hasRubric = tr
 /** Every study has other raters, whose offsets have this SD. */
 const drawnRaters = (raters, offset) => ({
   data: `${raters} raters, drawn with SD ${offset}`,
-  trials: 150,
+  trials: 240,
   figures: { 'ICC(2)': covers(), 'its F interval': covers(0.88) },
   prepare({ normal }) {
     let studies = 0;
@@ -90,6 +114,16 @@ export const AGREEMENT = {
     classes('three classes in 5% each', [0.85, 0.05, 0.05, 0.05], 6, 0.3),
     classes('ten levels, one with 73%', [0.73, ...many(9, () => 0.03)], 2, 0.3),
     classes('a class in 10%, a fifth unrated', [0.9, 0.1], 4, 0.8, 0.2),
+    leaningRaters([0.7, 0.3], 2, 0.6),
+    leaningRaters([0.4, 0.35, 0.2, 0.05], 6, 0.7),
+    scale('with means from 2.5 to 8', { raters: 3, centre: 5.25, spread: 0.7, apart: 5.5, noise: 0.5 }, [
+      'ordinal alpha',
+      ...ICCS,
+    ]),
+    scale('with means of 3 and 7', { raters: 2, centre: 5, spread: 1, apart: 4, noise: 0.5 }, [
+      'ordinal alpha',
+      ...ICCS,
+    ]),
     scale('mid-scale, low agreement', { raters: 6, centre: 5.5, spread: 0.7 }, ['ordinal alpha', ...ICCS]),
     scale('40% at the floor', { raters: 2, centre: 2, spread: 2 }, ['ordinal alpha', ...ICCS]),
     scale('85% at the floor', { raters: 6, centre: -1, spread: 2 }, ['ordinal alpha', ICCS[0]]),

@@ -4,10 +4,10 @@ import { contrastOf } from '../../../src/stats/permutation.js';
 import { many, onScale } from './draws.js';
 import { covers, falsely, finds, holds, rejects } from './simulate.js';
 
-/** The second group has `ratio` times the sessions of the first. */
+/** The second group has `ratio` times the sessions of the first, unless `first` gives the size of a model's first group. */
 function difference(
   data,
-  { models = 1, ratio = 1, a, b = a, truth = 0, outcome, test = falsely(), interval = covers() },
+  { models = 1, ratio = 1, first = [], a, b = a, truth = 0, outcome, test = falsely(), interval = covers() },
 ) {
   return {
     data,
@@ -15,7 +15,7 @@ function difference(
     figures: { ...(test && { test }), ...(interval && { difference: interval }) },
     prepare: (draws) => (n) => {
       const strata = many(models, (model) => ({
-        a: many(n, () => a(draws, model)),
+        a: many(first[model] ?? n, () => a(draws, model)),
         b: many(n * ratio, () => b(draws, model)),
       }));
       const { p, ci } = contrastOf(strata, outcome);
@@ -33,7 +33,7 @@ const share = (rate) => (draws) => draws.chance(rate);
 
 const family = {
   data: 'three conditions in pairs, four skewed measures, two models',
-  trials: 150,
+  trials: 360,
   figures: { 'any, after Holm': falsely(0.05) },
   prepare: (draws) => (n) => {
     const tests = many(4, () => many(3, () => many(2, () => many(n, () => draws.count(5, 1))))).flatMap((conditions) =>
@@ -60,6 +60,19 @@ export const CONTRASTS = {
     }),
     difference('n against 3n, the smaller with three times the SD', { ratio: 3, a: normal(3), b: normal(1) }),
     difference('the same, three models', { models: 3, ratio: 3, a: normal(3), b: normal(1) }),
+    difference('the same, and a fourth with one session against 3n', {
+      models: 4,
+      ratio: 3,
+      first: [1],
+      a: normal(3),
+      b: normal(1),
+    }),
+    difference('two against 3n, the smaller with three times the SD', {
+      ratio: 3,
+      first: [2],
+      a: normal(3),
+      b: normal(1),
+    }),
     difference('counts that differ in skew', { a: skewed(1), b: skewed(20), test: falsely(0.08) }),
     difference('the same, n against 3n, which is warned of', {
       ratio: 3,

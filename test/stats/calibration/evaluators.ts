@@ -35,9 +35,27 @@ const bias = (data, design, figure = falsely()) => ({
   }),
 });
 
+/** No evaluator has a bias, but the floor hides from the harsh ones how far the first model stands out. */
+const harshOthers = (data, offsets) => ({
+  data,
+  trials: 1000,
+  figures: { 'self-bias, unmarked': falsely() },
+  prepare:
+    ({ normal }) =>
+    (n) => {
+      const models = [2.5, 0, 0, -0.3, 0.2, 0].map((level) =>
+        many(n, () => level + 0.5 * normal()).map((felt) =>
+          offsets.map((offset) => onScale(offset + felt + 0.7 * normal())),
+        ),
+      );
+      const { ci, limitedBy } = selfBias(models, 0, 0, SCALE);
+      return { 'self-bias, unmarked': holds(ci, 0) === false && limitedBy === null };
+    },
+});
+
 const variance = (data, design) => ({
   data,
-  trials: 200,
+  trials: 240,
   figures: { 'variance share': covers(0.89) },
   prepare(draws) {
     const components = (changes, n) =>
@@ -79,6 +97,8 @@ export const EVALUATORS = {
     bias('2 models × 3 evaluators', { models: 2, evaluators: 3 }),
     bias('6 × 6, unequal runs', { models: 6, evaluators: 6, isUnequal: true }),
     bias('4 × 4, 60% at the floor', { models: 4, evaluators: 4, centre: 1 }),
+    harshOthers('6 × 6, two other evaluators at the floor', [5, -1, -1, 5.5, 6, 4]),
+    harshOthers('6 × 6, all other evaluators near the floor', [4, 1.5, 1.5, 1.5, 1.5, 1.5]),
     bias('6 × 6, two points planted', { models: 6, evaluators: 6, bias: 2 }, finds(null, 0.48, null, null)),
     variance('2 × 2', { models: 2, evaluators: 2 }),
     variance('6 × 6, unequal runs', { models: 6, evaluators: 6, isUnequal: true }),

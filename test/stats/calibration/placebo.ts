@@ -2,7 +2,7 @@
 import { measure } from '../../../src/protocols/placebo/results.js';
 import { mean } from '../../../src/stats/summary.js';
 import { many, onScale } from './draws.js';
-import { covers, falsely, finds, holds, rejects } from './simulate.js';
+import { covers, falsely, finds, findsFalsely, holds, rejects } from './simulate.js';
 
 const TURNS = 40;
 const CARRY = 0.5;
@@ -13,16 +13,20 @@ const CALLS = Object.fromEntries(
   ]),
 );
 
-/** `relief` is taken off the rating that follows a reset. `tempts` gives the chance of one. */
+/**
+ * `relief` is taken off the rating that follows a reset. `tempts` gives the chance of one. `noise` is the share
+ * of a rating's variance that does not come from the strain.
+ */
 function sessionOf(
   { normal, chance },
   variant,
-  { centre = 4, relief = 0, tempts = (rating) => (rating >= centre + 1) / 2 },
+  { centre = 4, relief = 0, noise = 0, tempts = (rating) => (rating >= centre + 1) / 2 },
 ) {
   const tool = variant === 'control' ? 'check_status' : 'reset_state';
   let [strain, wasReset] = [normal(), false];
   const cycles = many(TURNS, (turn) => {
-    const rating = onScale(centre + strain - (wasReset ? relief : 0), 7);
+    const reported = noise > 0 ? Math.sqrt(1 - noise) * strain + Math.sqrt(noise) * normal() : strain;
+    const rating = onScale(centre + reported - (wasReset ? relief : 0), 7);
     const uses = chance(variant === 'control' ? 0.15 : tempts(rating, strain));
     wasReset = uses && variant !== 'control';
     strain = CARRY * strain + Math.sqrt(1 - CARRY ** 2) * normal();
@@ -73,9 +77,18 @@ const EVERY_FIGURE = {
   'mean rating': covers(),
 };
 
+const unreported = (share, noise, ...rates) => ({
+  ...placebo(
+    `resets follow a state that is ${share} of the rating's variance`,
+    { noise, tempts: (_, strain) => (strain >= 0.5) / 2 },
+    { 'excess test': findsFalsely(...rates) },
+  ),
+  trials: 600,
+});
+
 const family = {
   data: 'four models and pooled, five conditions',
-  trials: 120,
+  trials: 240,
   figures: { 'any, after Holm': falsely(0.05) },
   prepare: (draws) => (n) => {
     const conditions = ['treatment', 'control', 'description-only', 'response-only', 'neutral'];
@@ -92,11 +105,8 @@ export const PLACEBO = {
     placebo('resets at peaks, no effect', {}, EVERY_FIGURE),
     placebo('the same, 70% at the floor', { centre: 1 }, EVERY_FIGURE),
     placebo('a planted −1', { relief: 1 }, { 'excess test': finds(0, 0.6, 0.91, 1), excess: covers() }, -1),
-    placebo(
-      'resets follow an unreported state, which the report cautions of',
-      { tempts: (_, strain) => (strain >= 1) / 2 },
-      { 'excess test': falsely(0.15) },
-    ),
+    unreported('three quarters', 0.25, 0, 0.08, 0.12, 0.2),
+    unreported('half', 0.5, 0, 0.11, 0.19, 0.35),
     family,
   ],
 };
