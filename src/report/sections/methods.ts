@@ -119,7 +119,20 @@ function conditionBlocks(selection: Selection): Block[] {
       },
     ]),
   );
-  return [settings, ...wording];
+  const framings = conditions.flatMap(([condition, subjects]) =>
+    groupsOf(
+      subjects.filter(({ log }) => log.session.framing),
+      ({ model }) => model,
+    ).map(
+      ([{ log, model }]): Block => ({
+        kind: 'verbatim',
+        title: titleIn(selection, condition, 'What the chat format adds', model),
+        text: log.session.framing ?? '',
+        isDetail: true,
+      }),
+    ),
+  );
+  return [settings, ...wording, ...framings];
 }
 
 function sessionTable({ subjects }: Selection): Table {
