@@ -136,6 +136,7 @@ test('what the format adds is logged once, and a dry run shows the same', async 
   expect((await lab.ok(`${command} --dry-run`)).stdout).toContain('  These tools exist:');
   await lab.ok(`${command} --max-tokens 10`);
   expect(lab.events('s/tiny.gguf-A', 'step').map(({ framing }) => framing)).toEqual([framings[0].framing, undefined]);
+  expect((await lab.ok('report s --format md')).stdout).toMatch(/What the chat format adds.*These tools exist:/s);
 
   const terminal = new Terminal(lab, 'show tiny.gguf-A --cycle 2', { columns: 120, rows: 70 });
   await terminal.shows('cycle 2');
