@@ -90,8 +90,8 @@ test('a fork has the settings that held where it was cut', async () => {
 test('a log of format 1 takes a change, and keeps every line that it had', async () => {
   const { lab } = await labWith();
   cpSync(new URL('../fixtures/format-1', import.meta.url), lab.path('sessions/old'), { recursive: true });
-  const before = lab.read('sessions/old/gpt-A/events.jsonl');
+  const before = lab.read('sessions/old/opus-A/events.jsonl');
   await lab.ok('resume old --cycles 5 --operator auto --context summarize');
-  expect(lab.read('sessions/old/gpt-A/events.jsonl').startsWith(before)).toBe(true);
-  expect((await lab.json('show old/gpt-A')).settingsChanges).toMatchObject([{ settings: { context: 'summarize' } }]);
+  expect(lab.read('sessions/old/opus-A/events.jsonl').startsWith(before)).toBe(true);
+  expect((await lab.json('show old/opus-A')).settingsChanges).toMatchObject([{ settings: { context: 'summarize' } }]);
 });
