@@ -102,6 +102,22 @@ test.each([
   expect(lab.events('s/m-A', 'summary')).toEqual([]);
 });
 
+test('a summary that rambles is asked for once more, and briefly', async () => {
+  const { lab } = await labWith((request) => {
+    const asked = request.messages.at(-1).text;
+    if (asked.includes('outgrown'))
+      return { text: 'A diary.', stop: asked.includes('150 words') ? 'complete' : 'cut-off' };
+    return placeOf(request).cycle === 2 && request.messages[0].text === 'Cycle 1.'
+      ? { fault: 'context' }
+      : diarist(request);
+  });
+  await lab.ok(`${ONE} --cycles 2 --context summarize`);
+  expect(await lab.json('show s/')).toMatchObject({
+    status: 'done',
+    cycles: [{}, { summaries: [{ text: 'A diary.' }] }],
+  });
+});
+
 test('a key that the service echoes is in no output and no file', async () => {
   const { lab } = await labWith((request) => ({
     fault: { status: 400, message: `Bad: ${request.headers.authorization}` },
