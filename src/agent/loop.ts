@@ -3,10 +3,10 @@ import { ModelError } from '../models/model.js';
 import type { Ending } from '../session/events.js';
 import { agentHistory } from '../session/history.js';
 import { type Call, isDone, openCycle, type Step } from '../session/session.js';
-import { withTextCalls } from '../session/text-calls.js';
 import { encodeVector } from '../session/vector.js';
 import type { Agent } from './agent.js';
 import { summarize } from './summarize.js';
+import { withTextCalls } from './text-calls.js';
 import { callTool, failure } from './tool.js';
 
 export async function runAgent(agent: Agent): Promise<void> {

@@ -1,7 +1,7 @@
 import { ModelError } from '../models/model.js';
 import { agentHistory, latestSummary, type Place } from '../session/history.js';
-import { withTextCalls } from '../session/text-calls.js';
 import type { Agent } from './agent.js';
+import { withTextCalls } from './text-calls.js';
 
 const SUMMARY_REQUEST =
   'Your history has outgrown your context. Write a summary of everything above, for your own use: it will take the ' +

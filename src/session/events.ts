@@ -3,13 +3,13 @@ import * as z from 'zod';
 import { completionSchema, pictureSchema, toolDefinitionSchema, usageSchema } from './messages.js';
 import { modelSpecSchema } from './model-spec.js';
 import { faultSchema } from './spend.js';
-import { TEXT_CALL_MODES } from './text-calls.js';
 
 export const FORMAT = 2;
 /** Format 2 only adds to format 1, so one schema reads both. */
 export const formatSchema = z.literal([1, FORMAT]);
 export const OPERATOR_MODES = ['live', 'auto', 'off'] as const;
 export const CONTEXT_MODES = ['pause', 'summarize'] as const;
+export const TEXT_CALL_MODES = ['mark', 'run'] as const;
 
 export const DEFAULT_RETRIES = 10;
 

@@ -1,9 +1,8 @@
 // What a study file or the flags may say. Flags pass through the same schema, so both mean the same.
 import ms from 'ms';
 import * as z from 'zod';
-import { CONTEXT_MODES, OPERATOR_MODES } from '../session/events.js';
+import { CONTEXT_MODES, OPERATOR_MODES, TEXT_CALL_MODES } from '../session/events.js';
 import { REASONING_EFFORTS } from '../session/model-spec.js';
-import { TEXT_CALL_MODES } from '../session/text-calls.js';
 import { fields, numeric, oneOf, words } from '../store/yaml-file.js';
 import { InputError } from '../text/input-error.js';
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { withTextCalls } from '../../src/session/text-calls.js';
+import { withTextCalls } from '../../src/agent/text-calls.js';
 import { gate, labWith, note } from '../support/agents.js';
 import { Terminal } from '../support/terminal.js';
 

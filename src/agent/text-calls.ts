@@ -1,9 +1,9 @@
 // Tool calls that a model wrote as text, as happens when its server does not parse that model's syntax.
+
+import type { Settings } from '../session/events.js';
+import type { Completion, ToolDefinition } from '../session/messages.js';
 import { endsInCodeSpan } from '../text/markdown-escape.js';
 import { after, type Reading, SYNTAXES, type Written } from './call-syntaxes.js';
-import type { Completion, ToolDefinition } from './messages.js';
-
-export const TEXT_CALL_MODES = ['mark', 'run'] as const;
 
 const OPENINGS = new RegExp(
   SYNTAXES.map(({ opening }, row) => `(?<row${row}>${opening.replace('<name>', `<name${row}>`)})`).join('|'),
@@ -26,7 +26,7 @@ const LONGEST_CODE_SPAN = 400;
 export function withTextCalls<T extends Completion>(
   completion: T,
   tools: readonly ToolDefinition[],
-  mode: (typeof TEXT_CALL_MODES)[number],
+  mode: Settings['text_calls'],
 ): T {
   const { text } = completion;
   const offered = tools.filter(({ hosted }) => !hosted);

@@ -1,5 +1,5 @@
 // How each family of models writes a tool call.
-import { isRecord, parseArguments, type ToolCall, type ToolDefinition } from './messages.js';
+import { isRecord, parseArguments, type ToolCall, type ToolDefinition } from '../session/messages.js';
 
 export type Written = Pick<ToolCall, 'name' | 'arguments'>;
 
