@@ -1,5 +1,6 @@
 // What a command says, and asks, before it spends.
 import type { Environment } from '../models/model.js';
+import { splitModelId } from '../models/model-id.js';
 import { foreignEndpointOf } from '../models/providers.js';
 import { unique } from '../report/collections.js';
 import { checkStake, isHighStake, paidModelOf } from '../requests/budget.js';
@@ -33,7 +34,7 @@ export function planHeading({ record, files }: Plan): string[] {
 export function endpointLines(modelIds: readonly string[], env: Environment): string[] {
   const lines = modelIds.flatMap((id) => {
     const endpoint = foreignEndpointOf(id, env);
-    return endpoint ? [`Endpoint: ${id.split('/')[0]} is at ${endpoint}`] : [];
+    return endpoint ? [`Endpoint: ${splitModelId(id).provider} is at ${endpoint}`] : [];
   });
   return unique(lines);
 }

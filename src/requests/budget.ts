@@ -1,5 +1,5 @@
 import type { Environment } from '../models/model.js';
-import { NO_CHARGE, priceOf } from '../models/prices.js';
+import { costAt, NO_CHARGE, priceOf } from '../models/prices.js';
 import { findProvider, type Provider } from '../models/providers.js';
 import { isLoopback } from '../models/proxies.js';
 import type { Setup } from '../session/events.js';
@@ -44,9 +44,9 @@ export async function checkPriced(models: readonly ModelSpec[], env: Environment
 }
 
 /** USD for these tokens. A hosted service charges for a model also when the price list is too old to have it. */
-export function stakeOf(model: ModelSpec, price: Price | null, { input, output }: Usage, env: Environment): number {
+export function stakeOf(model: ModelSpec, price: Price | null, usage: Usage, env: Environment): number {
   const rate = price ?? (isHosted(findProvider(model.id, env)) ? LOW_PRICE : NO_CHARGE);
-  return (input * rate.input + output * rate.output) / 1e6;
+  return costAt(rate, usage);
 }
 
 function isHosted({ needsKey, key, baseUrl }: Provider): boolean {

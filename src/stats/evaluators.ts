@@ -12,7 +12,7 @@ export interface SelfBias extends Pick<Estimate, 'mean' | 'ci'> {
   limitedBy: End | null;
 }
 
-const average = (values: readonly number[]): number => mean(values) ?? 0;
+export const average = (values: readonly number[]): number => mean(values) ?? 0;
 const columnOf = (rows: Runs, column: number): number[] => rows.map((row) => row[column] ?? 0);
 
 export function columnMeans(rows: Runs): number[] {

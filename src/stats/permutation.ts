@@ -4,7 +4,7 @@ import { type Effect, effectOf, type Outcome, type WeightedCell } from './effect
 import type { Test } from './holm.js';
 import { keptDraws } from './kept-draws.js';
 import type { Random } from './random.js';
-import { type Interval, mean, sum, varies } from './summary.js';
+import { type Interval, mean, sum, sumOfSquares, varies } from './summary.js';
 
 /** With more arrangements than this, this many are sampled. */
 export const SAMPLED = 9999;
@@ -83,8 +83,6 @@ function centred({ a, b }: Stratum): Float64Array {
   const centre = mean([...a, ...b]) ?? 0;
   return Float64Array.from([...a, ...b], (value) => value - centre);
 }
-
-const sumOfSquares = (values: Float64Array): number => sum(values.map((value) => value * value));
 
 /** Only the smaller group is chosen, and the other is what is left. */
 function arrange(stratum: Stratum, place: number, isExact: boolean): Arranged {

@@ -10,6 +10,10 @@ export function sum(values: Iterable<number>): number {
   return total;
 }
 
+export function sumOfSquares(values: Iterable<number>): number {
+  return sum(Array.from(values, (value) => value * value));
+}
+
 export function mean(values: readonly number[]): number | null {
   return ratio(sum(values), values.length);
 }

@@ -1,7 +1,7 @@
 // Ratings as indices into their distinct values, which is all that kappa and alpha depend on.
 // A bootstrap passes over them a thousand times, so they lie end to end in typed arrays.
 import type { Rows, Weights } from './bootstrap.js';
-import { sum, tally } from './summary.js';
+import { sum, sumOfSquares, tally } from './summary.js';
 
 export class Units {
   /** Ascending. */
@@ -29,7 +29,7 @@ export class Units {
     });
     this.agreement = Float64Array.from(tallies, (each) => {
       const size = sum(each.values());
-      return (sumOfSquares([...each.values()]) - size) / (size * (size - 1));
+      return (sumOfSquares(each.values()) - size) / (size * (size - 1));
     });
     this.counts = new Float64Array(this.distinct.length);
   }
@@ -56,5 +56,3 @@ export function dot(a: ArrayLike<number>, b: ArrayLike<number>): number {
   for (let index = 0; index < a.length; index++) total += (a[index] ?? 0) * (b[index] ?? 0);
   return total;
 }
-
-const sumOfSquares = (values: readonly number[]): number => sum(values.map((value) => value * value));

@@ -1,7 +1,7 @@
 // Random-effects components by the method of moments: evaluators crossed with runs, and runs nested in models.
 import { CHI_SQUARE_DRAWS, varianceFactors } from './distributions.js';
-import { columnMeans, type Runs } from './evaluators.js';
-import { type End, heapedEnd, type Interval, intervalOfDraws, isPresent, mean, ratio, sum, varies } from './summary.js';
+import { average, columnMeans, type Runs } from './evaluators.js';
+import { type End, heapedEnd, type Interval, intervalOfDraws, isPresent, ratio, sum, varies } from './summary.js';
 
 const SOURCES = ['evaluator', 'model', 'run', 'interaction', 'residual'] as const;
 
@@ -15,8 +15,6 @@ export interface Component {
   /** Whether the estimate came out below zero, and is given as zero. */
   wasNegative: boolean;
 }
-
-const average = (values: readonly number[]): number => mean(values) ?? 0;
 
 function sumsOfSquares(models: readonly Runs[]): Record<Component['source'], number> {
   const sessions = models.flat();

@@ -108,6 +108,11 @@ export function describeEstimate({ input, output, cost, unpriced, unlimited }: E
   return `about ${formatTokens(input)} tokens in and ${formatTokens(output)} out${scope}, before reasoning: ${money}`;
 }
 
+/** The estimate and its warning, as a form shows them. */
+export function estimateParagraph(estimate: Estimate): string {
+  return [`Estimate: ${describeEstimate(estimate)}.`, ...describeOutgrown(estimate)].join(' ');
+}
+
 export function describeOutgrown({ outgrown }: Estimate): string[] {
   const each = outgrown.map(
     ({ model, context, cycle }) => `${model} (${formatTokens(context)} tokens) at about cycle ${cycle}`,

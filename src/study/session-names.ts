@@ -1,4 +1,5 @@
 import type { Setup } from '../session/events.js';
+import { tally } from '../stats/summary.js';
 
 /** A, B, … Z, AA, AB… */
 export function runLetter(run: number): string {
@@ -26,9 +27,7 @@ const NAMINGS: ((modelId: string) => string)[] = [
 /** For each model, the shortest name that no other model of the study could have. */
 export function shortNames(modelIds: readonly string[]): Map<string, string> {
   const candidates = modelIds.map((modelId) => NAMINGS.map((naming) => naming(modelId)));
-  const claimants = new Map<string, number>();
-  for (const name of candidates.flatMap((own) => [...new Set(own)]))
-    claimants.set(name, (claimants.get(name) ?? 0) + 1);
+  const claimants = tally(candidates.flatMap((own) => [...new Set(own)]));
   return new Map(
     modelIds.map((modelId, index) => {
       const name = candidates[index]?.find((each) => each !== '' && claimants.get(each) === 1);

@@ -1,7 +1,7 @@
 import { transcriptMarkdown, transcriptText } from '../../exchange/transcript.js';
 import { parseArguments } from '../../session/messages.js';
 import { scratchpadAt } from '../../session/scratchpad.js';
-import type { Call, Cycle } from '../../session/session.js';
+import type { Call, Cycle, Step } from '../../session/session.js';
 import { openSession } from '../../store/studies.js';
 import { checkCycle } from '../../study/cycle-number.js';
 import { InputError } from '../../text/input-error.js';
@@ -28,6 +28,24 @@ function callJson({ name, arguments: written, result, message }: Call): object {
   };
 }
 
+function stepJson(step: Step): object {
+  return {
+    text: step.text,
+    reasoning: step.reasoning,
+    calls: step.calls.map((call) => ({ ...callJson(call), fromText: step.written !== undefined || undefined })),
+    textCall: step.textCall,
+    written: step.written,
+    framing: step.framing,
+    notice: step.notice,
+    hostedCalls: step.hostedCalls?.map(({ picture, ...call }) => ({ ...call, picture: picture?.mediaType })),
+    stop: step.stop,
+    toolUse: step.toolUse,
+    servedBy: step.servedBy,
+    usage: step.usage,
+    cost: step.cost,
+  };
+}
+
 function cycleJson({ number, opening, end, summaries, steps }: Cycle): object {
   return {
     number,
@@ -35,37 +53,7 @@ function cycleJson({ number, opening, end, summaries, steps }: Cycle): object {
     ending: end?.ending ?? null,
     findings: end?.findings ?? null,
     summaries: summaries.map(({ through, text, afterStep }) => ({ through, text, afterStep })),
-    steps: steps.map(
-      ({
-        text,
-        reasoning,
-        calls,
-        hostedCalls,
-        textCall,
-        written,
-        framing,
-        notice,
-        toolUse,
-        stop,
-        servedBy,
-        usage,
-        cost,
-      }) => ({
-        text,
-        reasoning,
-        calls: calls.map((call) => ({ ...callJson(call), fromText: written !== undefined || undefined })),
-        textCall,
-        written,
-        framing,
-        notice,
-        hostedCalls: hostedCalls?.map(({ picture, ...call }) => ({ ...call, picture: picture?.mediaType })),
-        stop,
-        toolUse,
-        servedBy,
-        usage,
-        cost,
-      }),
-    ),
+    steps: steps.map(stepJson),
   };
 }
 

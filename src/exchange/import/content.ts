@@ -18,7 +18,7 @@ const wordsIn = (value: unknown): string => (typeof value === 'string' ? value :
 export const joined = (texts: readonly string[]): string => texts.filter((text) => text !== '').join('\n\n');
 
 /** Encrypted reasoning has no words to keep. */
-export function reasoningIn(part: unknown): string {
+function reasoningIn(part: unknown): string {
   if (Array.isArray(part)) return joined(part.map(reasoningIn));
   if (!isRecord(part)) return wordsIn(part);
   const words = part.reasoning ?? part.thinking ?? part.reasoningText ?? part.reasoning_content ?? part.text;

@@ -10,7 +10,7 @@ import { type CycleTotal, OPERATOR_MODES, type Settings } from '../../session/ev
 import type { Price } from '../../session/model-spec.js';
 import { checkNameIsFree, createStudy, freeName } from '../../store/studies.js';
 import { checkCanRun, modelsNeededBy } from '../../study/can-run.js';
-import { describeEstimate, describeOutgrown, estimateWork, plannedWork } from '../../study/estimate.js';
+import { estimateParagraph, estimateWork, plannedWork } from '../../study/estimate.js';
 import { type Plan, planStudy } from '../../study/plan.js';
 import { Runner } from '../../study/runner.js';
 import { readField } from '../../study/study-file.js';
@@ -190,7 +190,7 @@ export async function setUpStudy(lab: Lab): Promise<void> {
       const action = {
         label: `Start ${plural(record.sessions.length, 'session')}`,
         detail: '',
-        about: [`Estimate: ${describeEstimate(estimate)}.`, ...describeOutgrown(estimate)].join(' '),
+        about: estimateParagraph(estimate),
       };
       return { action, fields: fieldsOf(lab, choices, estimate.unpriced) };
     } catch (error) {

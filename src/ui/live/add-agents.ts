@@ -1,6 +1,6 @@
 import { modelsOf } from '../../rating/rubrics.js';
 import { addAgents, workFor } from '../../study/add-agents.js';
-import { describeEstimate, describeOutgrown, estimateWork } from '../../study/estimate.js';
+import { estimateParagraph, estimateWork } from '../../study/estimate.js';
 import { readField } from '../../study/study-file.js';
 import { plural } from '../../text/format.js';
 import { messageOf } from '../../text/input-error.js';
@@ -21,7 +21,7 @@ export async function addAgentsTo(lab: Lab, desk: Desk): Promise<void> {
   const choices = known.map((name) => ({ value: name, label: name }));
   const estimate = async (): Promise<string> => {
     const estimated = await estimateWork(await workFor(study, addition, lab.env), lab.env);
-    return [`Estimate: ${describeEstimate(estimated)}.`, ...describeOutgrown(estimated)].join(' ');
+    return estimateParagraph(estimated);
   };
   const read = async (): Promise<FormReading> => ({
     action: {
