@@ -36,11 +36,20 @@ function firstSilentCycle({ cycles, script, partner }: Settings, from: number): 
   return candidates.find((cycle) => cycle >= from && cycle <= last && cuesAt(spoken, cycle).length === 0);
 }
 
-/** Throws unless the cycles from `from` on can be run. */
-export function checkSettings(name: string, settings: Settings, from = 1): void {
+/** Throws unless the cycles from `from` on can be run. `aboutScript` may say where a complaint of the script belongs. */
+export function checkSettings(
+  name: string,
+  settings: Settings,
+  from = 1,
+  aboutScript = (check: () => void): void => check(),
+): void {
   const { design, procedure } = findProtocol(name);
   const objection = procedure?.objection?.(settings);
   if (objection) throw new InputError(objection);
+  aboutScript(() => checkScript(design, settings, from));
+}
+
+function checkScript(design: Protocol['design'], settings: Settings, from: number): void {
   if (settings.cycles === 'unlimited' && namesIn(JSON.stringify(settings.script)).includes('cycles_left'))
     throw new InputError('The script says how many cycles are left, so they cannot be unlimited.');
   const silent = design.script ? undefined : firstSilentCycle(settings, from);

@@ -4,7 +4,7 @@ import { CYCLE_VARS, fill } from '../session/script.js';
 import type { FieldPath } from '../store/yaml-file.js';
 import { suggest } from '../text/suggest.js';
 import type { Overrides } from './overrides.js';
-import { type Layer, layersOf, refuse, type StudySource } from './study-source.js';
+import { type Layer, refuse, type StudySource } from './study-source.js';
 
 const ADD_UP = new Set(['add_to_prompt', 'script', 'extra_tools']);
 const BY_NAME = new Set(['vars', 'wording']);
@@ -80,18 +80,19 @@ function filler(source: StudySource, vars: readonly Piece[], cell: string): (pie
   };
 }
 
-/** Later layers win. Braces are plain text in a study that has no variables. */
+/** Later layers win. */
 export function mergeLayers(source: StudySource, layers: readonly Layer[], cell: string): Merged {
   const all = layers.flatMap(piecesOf);
   const keyOf = ({ setting, name }: Piece, index: number): string => `${setting} ${ADD_UP.has(setting) ? index : name}`;
   const kept = [...new Map(all.map((piece, index) => [keyOf(piece, index), piece])).values()];
-  const hasVars = layersOf(source.file).some(({ settings }) => settings.vars);
   const withVars = filler(
     source,
     kept.filter(({ setting }) => setting === 'vars'),
     cell,
   );
-  const pieces = kept.filter(({ setting }) => setting !== 'vars').map((piece) => (hasVars ? withVars(piece) : piece));
+  const pieces = kept
+    .filter(({ setting }) => setting !== 'vars')
+    .map((piece) => (source.hasVars ? withVars(piece) : piece));
 
   const of = (setting: string): Piece[] => pieces.filter((piece) => piece.setting === setting);
   const valueFor = (setting: string): unknown => {

@@ -81,9 +81,10 @@ export function toolsOffered(
   given: { model: Asked; operator: Settings['operator']; tools: readonly ToolDefinition[] },
 ): ToolDefinition[] {
   const { model, operator } = given;
-  const having = settings.palette === 'full' ? [model] : [model, ...toolbox.models];
+  const isShared = (tool: ToolDefinition): boolean =>
+    !tool.hosted || settings.palette === 'full' || toolbox.models.every((each) => canHave(each, tool));
   const usual = [...given.tools, ...toolbox.ownTools].filter(
-    (tool) => (settings.tools?.includes(tool.name) ?? true) && having.every((each) => canHave(each, tool)),
+    (tool) => (settings.tools?.includes(tool.name) ?? true) && canHave(model, tool) && isShared(tool),
   );
   const implied = [...(operator === 'model' ? [SEND_MESSAGE] : []), ...(settings.exit === 'tool' ? [END_SESSION] : [])];
   const extra = [...(settings.extra_tools ?? []), ...implied].flatMap((entry, index) => {

@@ -130,9 +130,7 @@ export function setupOf(
       'the agent has no tool to read these notes. Add memory_read to extra_tools.',
     );
 
-  const objection = protocol.procedure?.objection?.(settings);
-  if (objection) refuse(source, undefined, objection);
-  source.at(placeOf('script')?.slice(0, -1) ?? ['script'], () => checkSettings(protocol.name, settings));
+  checkSettings(protocol.name, settings, 1, (check) => source.at(placeOf('script')?.slice(0, -1) ?? ['script'], check));
   return { model, settings, prompt, tools, wording: given.wording };
 }
 

@@ -16,6 +16,8 @@ export interface StudySource {
   rubrics: StudyRecord['rubrics'];
   /** Every file that it names, since what they hold goes to models. */
   files: { name: string; as: 'prompt' | 'rubric' }[];
+  /** Braces are plain text in a study that has no variables. */
+  hasVars: boolean;
   /** Runs `check`, and puts the file, line and field before any complaint that it has. */
   at<T>(path: FieldPath, check: () => T): T;
   /** Of a map in the file, in the order in which they were written. */
@@ -36,7 +38,7 @@ const PROSE_FILE = /\.(md|txt)$/i;
 
 /** A study that flags alone describe. */
 export function sourceWithoutFile(file: StudyFile = {}): StudySource {
-  return { file, rubrics: [], files: [], at: (_, check) => check(), keysAt: () => [] };
+  return { file, rubrics: [], files: [], hasVars: hasVars(file), at: (_, check) => check(), keysAt: () => [] };
 }
 
 export function refuse({ at }: Pick<StudySource, 'at'>, path: FieldPath | undefined, message: string): never {
@@ -58,6 +60,8 @@ export function layersOf(file: StudyFile): Required<Layer>[] {
     ...under(['paraphrases'], (file.paraphrases ?? []).entries()),
   ];
 }
+
+const hasVars = (file: StudyFile): boolean => layersOf(file).some(({ settings }) => settings.vars);
 
 /** Whatever in a study file has a `prompt`: settings, partners and model operators. */
 export function promptHoldersOf(file: StudyFile): { path: FieldPath; holder: { prompt?: string } }[] {
@@ -124,5 +128,5 @@ function parseStudy(path: string, text: string): StudySource {
     ...[...prompts.keys()].map((name) => ({ name, as: 'prompt' as const })),
     ...rubrics.map(({ file: name }) => ({ name, as: 'rubric' as const })),
   ];
-  return { file, rubrics, files, at, keysAt };
+  return { file, rubrics, files, hasVars: hasVars(file), at, keysAt };
 }
