@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
@@ -7,8 +8,8 @@ const build = ['test/support/build.ts'];
 export default defineConfig({
   root,
   test: {
-    // Tests mostly wait for the program that they started, so every core can take a file.
-    maxWorkers: '100%',
+    // A third of the time goes in waiting for timers and terminals.
+    maxWorkers: Math.ceil(1.5 * availableParallelism()),
     projects: [
       {
         root,
@@ -18,6 +19,10 @@ export default defineConfig({
           exclude: ['test/{browser,ntfy,real,recorded}/**'],
           globalSetup: build,
           testTimeout: 60_000,
+          // Loading the source, Ink and the SDKs anew for each file would take longer than most files do.
+          isolate: false,
+          restoreMocks: true,
+          unstubEnvs: true,
         },
       },
       {

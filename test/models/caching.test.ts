@@ -12,6 +12,8 @@ import { MINUTE } from '../support/stand-in/biller.js';
 import { until, Workspace } from '../support/workspace.js';
 import { CLAUDE, GPT, ROUTED, serve, stepOf, user } from './harness.js';
 
+/** Coarse enough for hours of waiting, and fine enough for a renewal to come in time. */
+const TICK_MS = 15_000;
 const SHORT = { type: 'ephemeral' };
 const LONG = { type: 'ephemeral', ttl: '1h' };
 const markedTexts = (value) =>
@@ -30,6 +32,7 @@ async function attended(model, waitMinutes, { messages = 10, cycles = 2, amend =
     lab.dir,
     { models: [idOf(model)], runs: 1, cycles, ...design },
     waitMinutes * MINUTE,
+    TICK_MS,
   );
   expect(service.refusals).toEqual([]);
   expect(study.spend.knownCost).toBeCloseTo(paidFor(service.billed), 9);
@@ -144,7 +147,7 @@ test.each([
 ])('a price that %s', async (_, price, count) => {
   const [service, lab] = [await startBilling({ messagesOf: () => 10 }), new Workspace()];
   onTestFinished(() => service.close().then(() => lab.remove()));
-  await runAttended(service, lab.dir, { models: [{ id: CLAUDE, price }], runs: 1, cycles: 1 }, 300 * MINUTE);
+  await runAttended(service, lab.dir, { models: [{ id: CLAUDE, price }], runs: 1, cycles: 1 }, 300 * MINUTE, TICK_MS);
   expect(service.billed.filter(({ isRenewal }) => isRenewal)).toHaveLength(count);
 });
 

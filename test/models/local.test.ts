@@ -128,6 +128,7 @@ test.each([
 
 test('what the format adds is logged once, and a dry run shows the same', async () => {
   const lab = new Workspace();
+  lab.startsAfresh = true;
   onTestFinished(() => lab.remove());
   await writeChainModel(lab.path('tiny.gguf'), HELLO, 4096, TURNS);
   const command = 'run -m local/tiny.gguf --name s --runs 1 --cycles 2';
@@ -250,6 +251,7 @@ test('the end of a text that is too long for the embedder still counts', async (
 
 test('a study runs, prints nothing of llama.cpp, and ends by itself without leaving anything', async () => {
   const lab = new Workspace();
+  lab.startsAfresh = true;
   onTestFinished(() => lab.remove());
   mkdirSync(lab.path('tmp'));
   lab.env.TMPDIR = lab.path('tmp');

@@ -67,6 +67,7 @@ test('a study runs over TLS: through the proxy, and directly on loopback', async
   });
   onTestFinished(() => lab.remove());
   lab.write('issuer.pem', tls.certificate);
+  lab.startsAfresh = true;
   const { stdout, stderr } = await lab.ok('run -m lab/m near/m --runs 1 --cycles 1 --name s');
 
   expect(requests.map(({ provider }) => provider).sort()).toEqual(['lab', 'near']);

@@ -89,7 +89,7 @@ export async function startBilling({
   return { ...service, billed: biller.billed };
 }
 
-export async function runAttended({ env }, dir, design, waitMs) {
+export async function runAttended({ env }, dir, design, waitMs, tickMs = TICK_MS) {
   const { record, headers } = await planStudy(readStudyValue({ name: 's', seed: 1, ...design }), { dir, env });
   const study = await createStudy(dir, record, headers);
   await onSimulatedClock(async () => {
@@ -106,7 +106,7 @@ export async function runAttended({ env }, dir, design, waitMs) {
     await runner.start(runner.unfinished);
     await runner.idle();
     await runner.close();
-  });
+  }, tickMs);
   return study;
 }
 

@@ -8,10 +8,10 @@ import timers from 'node:timers/promises';
 export const TICK_MS = 5000;
 const QUIET_ROUNDS = 2;
 
-/** Modules that load meanwhile look idle, so load them first. */
-export async function onSimulatedClock<T>(work: () => Promise<T>): Promise<T> {
+/** Modules that load meanwhile look idle, so load them first. Each tick takes a few real milliseconds. */
+export async function onSimulatedClock<T>(work: () => Promise<T>, tickMs = TICK_MS): Promise<T> {
   const [RealDate, realSleep] = [Date, timers.setTimeout];
-  let now = Math.ceil(RealDate.now() / TICK_MS) * TICK_MS;
+  let now = Math.ceil(RealDate.now() / tickMs) * tickMs;
   const sleepers = new Set<{ until: number; wake(): void }>();
 
   globalThis.Date = new Proxy(RealDate, {
@@ -26,7 +26,7 @@ export async function onSimulatedClock<T>(work: () => Promise<T>): Promise<T> {
         signal?.removeEventListener('abort', abort);
         resolve(value);
       };
-      const sleeper = { until: now + Math.max(1, Math.ceil(ms / TICK_MS)) * TICK_MS, wake };
+      const sleeper = { until: now + Math.max(1, Math.ceil(ms / tickMs)) * tickMs, wake };
       sleepers.add(sleeper);
       signal?.addEventListener('abort', abort, { once: true });
     });

@@ -6,6 +6,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { runWarm } from './warm.js';
 
 export const PROGRAM = fileURLToPath(new URL('../../dist/untasked.js', import.meta.url));
 
@@ -25,10 +26,15 @@ export async function until(check, describe = () => String(check), patienceMs = 
   }
 }
 
+/** `command` is split at spaces; `words` are passed whole. */
+const parametersOf = (command, words) => [...command.split(' ').filter(Boolean), ...words];
+
 export class Workspace {
   folder = mkdtempSync(join(tmpdir(), 'untasked-test-'));
   dir = join(this.folder, 'sessions');
   children = [];
+  /** Whether each command gets a new process, for tests of what a process does once or leaves behind. */
+  startsAfresh = Boolean(process.env.FRESH_PROCESSES);
 
   constructor(env = {}) {
     this.env = { PATH: process.env.PATH, HOME: this.folder, LANG: 'C.UTF-8', ...env };
@@ -50,10 +56,8 @@ export class Workspace {
   events = (id, type) => this.records(id, 'events.jsonl').filter((event) => !type || event.type === type);
   verdicts = (id) => this.records(id, 'verdicts.jsonl').filter(({ type }) => type === 'verdict');
 
-  /** `command` is split at spaces; `words` are passed whole. */
-  start(command, ...words) {
-    return this.spawn(process.execPath, [PROGRAM, ...command.split(' ').filter(Boolean), ...words]);
-  }
+  /** In a process of its own, which the test can watch and kill. */
+  start = (command, ...words) => this.spawn(process.execPath, [PROGRAM, ...parametersOf(command, words)]);
 
   spawn(program, parameters) {
     const child = spawn(program, parameters, { cwd: this.folder, env: this.env });
@@ -78,7 +82,11 @@ export class Workspace {
     return running;
   }
 
-  run = (command, ...words) => this.start(command, ...words).done;
+  run(command, ...words) {
+    if (this.startsAfresh) return this.start(command, ...words).done;
+    const parameters = parametersOf(command, words);
+    return runWarm(PROGRAM, { parameters, cwd: this.folder, env: this.env }, this.children);
+  }
 
   /** Fails unless the command exits with 0. */
   async ok(command, ...words) {
