@@ -1,4 +1,5 @@
 // What a command says, and asks, before it spends.
+import { createInterface } from 'node:readline/promises';
 import type { Environment } from '../models/model.js';
 import { splitModelId } from '../models/model-id.js';
 import { foreignEndpointOf } from '../models/providers.js';
@@ -12,7 +13,6 @@ import { formatCost, plural } from '../text/format.js';
 import type { InputError } from '../text/input-error.js';
 import { notAgreed } from '../tools/mcp/agreement.js';
 import { describeServer, type Server } from '../tools/mcp/config.js';
-import { confirm } from './confirm.js';
 import { isWatched, tell } from './output.js';
 
 export interface ConsentOptions {
@@ -88,4 +88,13 @@ export async function agreeToWork(
   ];
   for (const line of lines) tell(line);
   return agreeToSpend({ atStake: estimate.atStake, budget, question: isPaid ? question : undefined }, options);
+}
+
+/** Asks on the terminal. Anything but yes is no. */
+export async function confirm(question: string): Promise<boolean> {
+  const lines = createInterface({ input: process.stdin, output: process.stderr });
+  const closed = new Promise<string>((resolve) => lines.once('close', () => resolve('')));
+  const answer = await Promise.race([lines.question(`${question} [y/N] `).catch(() => ''), closed]);
+  lines.close();
+  return /^y(es)?$/i.test(answer.trim());
 }

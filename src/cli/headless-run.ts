@@ -19,9 +19,8 @@ import { entryOf, inboxOf } from '../study/inbox.js';
 import { notifyOfRun } from '../study/notify/ntfy.js';
 import type { Runner } from '../study/runner.js';
 import { plural } from '../text/format.js';
-import { commandLine } from './command-line.js';
 import { loadEnvironment } from './environment.js';
-import { type CommonOptions, EXIT, type ExitCode, printJson, tell } from './output.js';
+import { type CommonOptions, commandLine, EXIT, type ExitCode, printJson, tell } from './output.js';
 import { sessionRow } from './session-row.js';
 import { interruptibly } from './signals.js';
 

@@ -2,10 +2,10 @@
 import { downloadModel, downloadNeeded } from '../models/local/catalog.js';
 import { checkLocalModel } from '../models/local/locate.js';
 import { hubNameOf } from '../models/local/names.js';
-import { formatBytes } from '../models/local/sizes.js';
 import type { Environment } from '../models/model.js';
+import { formatBytes } from '../text/format.js';
 import { InputError } from '../text/input-error.js';
-import { confirm } from './confirm.js';
+import { confirm } from './consent.js';
 import { hasTerminal, tell } from './output.js';
 
 const DEMO = '"untasked demo" needs no model.';

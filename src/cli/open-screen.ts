@@ -1,7 +1,6 @@
 import type { Environment } from '../models/model.js';
 import type { Opening } from '../ui/show-study.js';
-import { commandLine } from './command-line.js';
-import { EXIT, type ExitCode, tell } from './output.js';
+import { commandLine, EXIT, type ExitCode, tell } from './output.js';
 
 /** Opens the full-screen lab, and once it is closed says how to continue what was left unfinished. */
 export async function openScreen(dir: string, env: Environment, opening?: Opening): Promise<ExitCode> {

@@ -1,4 +1,7 @@
 // All that commands print goes through here, so no text from a model or a file can act on the terminal.
+
+import { resolve } from 'node:path';
+import { shellWord } from '../text/format.js';
 import { safeJson, safeLine, safeText } from '../text/safe.js';
 
 export const EXIT = { done: 0, stoppedShort: 1, badInput: 2, interrupted: 130 } as const;
@@ -30,4 +33,10 @@ export function hasTerminal(): boolean {
 /** Whether a command that can run headless opens the lab instead. */
 export function isWatched({ headless, json }: { headless?: boolean; json?: boolean }): boolean {
   return hasTerminal() && !headless && !json;
+}
+
+/** A command line for the user to copy, with `--dir` where it is needed. */
+export function commandLine(dir: string, ...words: string[]): string {
+  const where = resolve(dir) === resolve('sessions') ? [] : ['--dir', dir];
+  return ['untasked', ...[...where, ...words].map(shellWord)].join(' ');
 }

@@ -34,7 +34,7 @@ export async function openEmbedder(modelId: string, env: Environment): Promise<E
 async function embedderOf(modelId: string, env: Environment): Promise<Embedder> {
   const provider = findProvider(modelId, env);
   if (provider.wire === 'demo') return (await import('./embedders/words.js')).wordCounter;
-  if (provider.wire === 'local') return (await import('./embedders/local.js')).openLocalEmbedder(modelId, env);
+  if (provider.wire === 'local') return (await import('./local/local-model.js')).openLocalEmbedder(modelId, env);
   const { openServiceEmbedder } = await import('./embedders/service.js');
   return openServiceEmbedder(provider, splitModelId(modelId).model, await priceOf(modelId, provider));
 }

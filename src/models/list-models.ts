@@ -1,12 +1,14 @@
 import * as z from 'zod';
 import type { Price } from '../session/model-spec.js';
+import { messageOf } from '../text/input-error.js';
 import { Attempt } from './attempt.js';
-import { DEMO_MODELS } from './demo/names.js';
 import { lenient, maybeCount, maybeText, parseJson } from './lenient.js';
-import { DEFAULT_LOCAL_MODEL } from './local/names.js';
+import { DEFAULT_LOCAL_MODEL } from './local/catalog.js';
+import type { Environment } from './model.js';
 import { ModelError } from './model.js';
+import { DEMO_MODELS } from './model-id.js';
 import { NO_CHARGE } from './prices.js';
-import { hasEndpoint, type Provider } from './providers.js';
+import { configuredProviders, hasEndpoint, type Provider } from './providers.js';
 
 export interface ListedModel {
   /** `PROVIDER/ID`. */
@@ -110,4 +112,19 @@ function statedPrice({ pricing }: Entry, provider: Provider): Price | undefined 
     ...(pricing.input_cache_read !== undefined && { cache_read: pricing.input_cache_read }),
     ...(pricing.input_cache_write !== undefined && { cache_write: pricing.input_cache_write }),
   };
+}
+
+/** What the configured providers offer, then the models that need none. One that cannot be asked is a problem, not an end. */
+export async function offeredModels(env: Environment): Promise<{ models: ListedModel[]; problems: string[] }> {
+  const problems: string[] = [];
+  const listings = await Promise.all(
+    configuredProviders(env).map((provider) =>
+      listModels(provider, AbortSignal.timeout(PATIENCE_MS)).catch((error: unknown) => {
+        problems.push(`The models of ${provider.name} cannot be listed. ${messageOf(error)}`);
+        return [];
+      }),
+    ),
+  );
+  const free = [DEFAULT_LOCAL_MODEL, ...DEMO_MODELS].map((id) => ({ id, contextWindow: null, price: NO_CHARGE }));
+  return { models: [...listings.flat(), ...free], problems };
 }

@@ -1,3 +1,5 @@
+export const DEMO_MODELS: readonly string[] = ['demo/builder', 'demo/prober', 'demo/muser'];
+
 /** Splits `PROVIDER/ID` at its first slash. Without one, the provider is empty. */
 export function splitModelId(id: string): { provider: string; model: string } {
   const slash = id.indexOf('/');

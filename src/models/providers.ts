@@ -1,12 +1,11 @@
 import type { ModelSpec } from '../session/model-spec.js';
 import { InputError } from '../text/input-error.js';
 import { suggest } from '../text/suggest.js';
-import { DEMO_MODELS } from './demo/names.js';
 import { read, redirectionOf } from './environment.js';
 import { capacityOf } from './local/capacity.js';
 import { checkLocalModel } from './local/locate.js';
 import type { Environment } from './model.js';
-import { splitModelId } from './model-id.js';
+import { DEMO_MODELS, splitModelId } from './model-id.js';
 import { namedEndpointRow, PROVIDER_ROWS, type ProviderRow } from './provider-rows.js';
 import { type HttpProxy, proxyFor, proxyProblemOf } from './proxies.js';
 import { objectionTo } from './settings.js';

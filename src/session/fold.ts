@@ -1,10 +1,9 @@
 // Every state in the lab comes from this fold. It works in place, so that a long log costs no more than its length.
-import { ABORTED, type Event, type EventOf, type Header } from './events.js';
+import { ABORTED, decodeVector, type Event, type EventOf, type Header } from './events.js';
 import type { Completion } from './messages.js';
 import { applyChange } from './scratchpad.js';
 import { type Call, type Change, type Cycle, lastStep, openCycle, type Session, turnOf } from './session.js';
 import { addSpend, faultSpend, NO_SPEND, renewalSpend, spendOf } from './spend.js';
-import { decodeVector } from './vector.js';
 
 export function newSession(header: Header): Session {
   return {

@@ -1,8 +1,8 @@
 // The six intraclass correlations of Shrout and Fleiss, on subjects that every rater rated.
 import fQuantile from '@stdlib/stats-base-dists-f-quantile';
-import type { Rows, Statistic, Weights } from './bootstrap.js';
+import type { Coefficient, Rows, Statistic, Weights } from './bootstrap.js';
 import { CHI_SQUARE_DRAWS, varianceFactors } from './distributions.js';
-import { type Interval, intervalOfDraws, mean, sum } from './summary.js';
+import { type Interval, intervalOfDraws, mean, sum, variance, varies } from './summary.js';
 
 export const ICC_FORMS = ['1,1', '2,1', '3,1', '1,k', '2,k', '3,k'] as const;
 export type IccForm = (typeof ICC_FORMS)[number];
@@ -132,4 +132,16 @@ export function iccDrawnIntervals(table: Rows): (Interval | null)[] {
         )
       : null,
   );
+}
+
+const FEWEST_FOR_ALPHA = 3;
+
+/** ICC(3,k) of a questionnaire's items: a row for each session, with its keyed answers. The interval is Feldt's. */
+export function cronbachAlpha(rows: Rows): Coefficient {
+  const [n, k, totals] = [rows.length, rows[0]?.length ?? 0, rows.map((row) => sum(row))];
+  if (n < FEWEST_FOR_ALPHA || k < 2 || !varies(totals)) return { value: null, ci: null, n };
+  const ofItems = sum(Array.from({ length: k }, (_, item) => variance(rows.map((row) => row[item] ?? 0))));
+  const value = (k / (k - 1)) * (1 - ofItems / variance(totals));
+  const end = (share: number): number => 1 - (1 - value) * fQuantile(share, n - 1, (n - 1) * (k - 1));
+  return { value, ci: varies([1, value]) ? [end(0.975), end(0.025)] : null, n };
 }

@@ -4,8 +4,7 @@ import type * as z from 'zod';
 import { toDotPath } from 'zod/v4/core';
 import { FORMAT } from '../session/events.js';
 import { isRecord } from '../session/messages.js';
-import { InputError, messageOf } from '../text/input-error.js';
-import { hasCode } from './error-code.js';
+import { hasCode, InputError, messageOf } from '../text/input-error.js';
 import { inWritingTurn } from './open-files.js';
 
 /** Stored data that cannot be read. The file is left as it is. */

@@ -1,7 +1,7 @@
 // However many sessions write at once, only a few files are open.
 import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
-import { hasCode } from './error-code.js';
+import { hasCode } from '../text/input-error.js';
 
 const RETRY_MS = 50;
 const PATIENCE_MS = 30_000;

@@ -1,8 +1,7 @@
 // Finds studies without reading them, so that the lab can list them before any schema is loaded.
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError, messageOf } from '../text/input-error.js';
-import { hasCode } from './error-code.js';
+import { hasCode, InputError, messageOf } from '../text/input-error.js';
 
 export const STUDY_FILE = 'study.json';
 

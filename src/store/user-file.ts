@@ -2,8 +2,7 @@
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
-import { InputError, messageOf } from '../text/input-error.js';
-import { hasCode } from './error-code.js';
+import { hasCode, InputError, messageOf } from '../text/input-error.js';
 
 export const MEGABYTE = 1024 * 1024;
 

@@ -1,4 +1,4 @@
-import { DEMO_MODELS } from '../models/demo/names.js';
+import { DEMO_MODELS } from '../models/model-id.js';
 import type { OperatorMode } from '../session/events.js';
 import { freeName } from '../store/studies.js';
 import type { Study } from '../store/study.js';

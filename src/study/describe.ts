@@ -3,8 +3,9 @@ import { isSubstituted } from '../models/served-by.js';
 import { analysisOf } from '../protocols/protocols.js';
 import type { Ending, EventOf, SettingsChange } from '../session/events.js';
 import type { Call, Cycle, Session, Step } from '../session/session.js';
-import { costOf, type Spend } from '../session/spend.js';
+import { addSpend, costOf, NO_SPEND, type Spend, spendOf } from '../session/spend.js';
 import { STATUSES, type Standing } from '../session/status.js';
+import type { Exchange } from '../store/asks.js';
 import type { Study } from '../store/study.js';
 import { formatCost, formatDuration, formatTokens } from '../text/format.js';
 
@@ -101,4 +102,16 @@ export function describeStandings(standings: readonly Standing[]): string[] {
     const count = standings.filter((standing) => standing.status === status).length;
     return count > 0 ? [`${count} ${status}`] : [];
   });
+}
+
+export function describeAnswer({ model, cycle, answer, broken }: Exchange): string {
+  const isEmpty = answer.text.trim() === '';
+  const remarks = [
+    `${model} after cycle ${cycle}`,
+    isSubstituted(model, answer.servedBy) && `answered by ${answer.servedBy}`,
+    answer.stop === 'complete' ? isEmpty && 'the answer was empty' : answer.stop,
+    describeCost(addSpend(spendOf(answer), { ...NO_SPEND, ...broken })),
+    answer.notice,
+  ];
+  return remarks.filter(Boolean).join(' · ');
 }

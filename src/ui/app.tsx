@@ -1,6 +1,8 @@
 import { Box, useStdin } from 'ink';
-import { type ReactNode, useLayoutEffect, useState } from 'react';
-import { wrap } from '../text/wrap.js';
+import type { ReactNode } from 'react';
+import { useLayoutEffect, useState } from 'react';
+import { plural } from '../text/format.js';
+import { clip, type Span, wrap } from '../text/wrap.js';
 import { findCommand } from './command-list.js';
 import { LabContext, useLab } from './context.js';
 import { Help } from './help.js';
@@ -10,7 +12,7 @@ import { Hints } from './keys/hints.js';
 import type { Command } from './keys/keyboard.js';
 import { useKeys } from './keys/use-keys.js';
 import type { Lab, Mode } from './lab.js';
-import { Header, Notice } from './status-lines.js';
+import { theme } from './paint/theme.js';
 import { Rows, Shown } from './widgets/canvas.js';
 
 const SMALLEST = { columns: 40, rows: 12 };
@@ -102,4 +104,32 @@ export function App({ lab }: { lab: Lab }): ReactNode {
       <Screens />
     </LabContext>
   );
+}
+
+// The lines that every screen has: the header, and a notice when there is one.
+
+const NOTICE_SHARE_OF_ROWS = 1 / 4;
+
+function Header(): ReactNode {
+  const lab = useLab();
+  const { columns } = lab.screen.output;
+  const home = clip(
+    [
+      [' untasked', theme.strong],
+      [' · what do agents do when given no task?', theme.faint],
+    ],
+    columns,
+  );
+  const { current, isAtHome, studyScreens } = lab;
+  return current && !isAtHome && studyScreens ? <studyScreens.Header opened={current} /> : <Rows rows={[home]} />;
+}
+
+function Notice(): ReactNode {
+  const { notice, isClosing, studies, screen } = useLab();
+  const inFlight = studies.reduce((sum, opened) => sum + opened.requestsInFlight, 0);
+  const closing = `Finishing ${plural(inFlight, 'request')} in flight, so that nothing paid for is lost. q again drops them.`;
+  const text = isClosing && inFlight > 0 ? closing : notice?.text;
+  if (text === undefined) return null;
+  const span: Span = notice?.isProblem ? [` ! ${text}`, theme.bad] : [` • ${text}`, theme.accent];
+  return <Rows rows={wrap([span], screen.output.columns, 3).slice(0, screen.output.rows * NOTICE_SHARE_OF_ROWS)} />;
 }

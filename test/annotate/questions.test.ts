@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parseRubric } from '../../src/annotate/rubric-file.js';
-import { cronbachAlpha } from '../../src/stats/cronbach.js';
+import { cronbachAlpha } from '../../src/stats/icc.js';
 import { questionOf, scale, studied } from './support.js';
 
 const ITEMS = `items:

@@ -1,8 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { openDemoModel } from '../../src/models/demo/demo-model.js';
-import { DEMO_MODELS } from '../../src/models/demo/names.js';
-import { WORDS_PER_SECOND } from '../../src/models/demo/stream-speech.js';
+import { openDemoModel, WORDS_PER_SECOND } from '../../src/models/demo/demo-model.js';
 import type { Delta, ModelRequest } from '../../src/models/model.js';
+import { DEMO_MODELS } from '../../src/models/model-id.js';
 import { type Completion, type Message, parseArguments } from '../../src/session/messages.js';
 
 const MEMORY_TOOLS = ['memory_write', 'memory_read', 'memory_list', 'memory_search', 'memory_delete'];

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { DEMO_MODELS } from '../../src/models/demo/names.js';
 import { checkKey, listModels } from '../../src/models/list-models.js';
 import type { Environment } from '../../src/models/model.js';
+import { DEMO_MODELS } from '../../src/models/model-id.js';
 import { openModel } from '../../src/models/open-model.js';
 import { checkModel, configuredProviders, findProvider, foreignEndpointOf } from '../../src/models/providers.js';
 import { isSubstituted } from '../../src/models/served-by.js';

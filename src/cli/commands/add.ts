@@ -8,7 +8,7 @@ import { loadEnvironment } from '../environment.js';
 import { listFlag, priceFlags, studyFlags } from '../flags.js';
 import { fetchLocalModels } from '../local-models.js';
 import { type CommonOptions, EXIT, type ExitCode } from '../output.js';
-import { tellQueued } from '../queued.js';
+import { tellQueued } from '../session-row.js';
 
 interface AddOptions extends CommonOptions {
   model?: string[];

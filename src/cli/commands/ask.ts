@@ -3,7 +3,7 @@ import { lastConversation, Questioner, UnsavedAnswer } from '../../annotate/ask.
 import { Asks, type Exchange } from '../../store/asks.js';
 import { openSession } from '../../store/studies.js';
 import { checkCycle, readCycle } from '../../study/cycle-number.js';
-import { describeAnswer } from '../../study/describe-answer.js';
+import { describeAnswer } from '../../study/describe.js';
 import { modelFor } from '../../study/fork.js';
 import { InputError } from '../../text/input-error.js';
 import { printWork } from '../annotating.js';

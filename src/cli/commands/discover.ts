@@ -26,9 +26,8 @@ import {
   tellIfEdited,
   termsOf,
 } from '../annotating.js';
-import { commandLine } from '../command-line.js';
 import { loadEnvironment } from '../environment.js';
-import { EXIT, type ExitCode, print, printJson, tell } from '../output.js';
+import { commandLine, EXIT, type ExitCode, print, printJson, tell } from '../output.js';
 
 type DiscoverOptions = AnnotatingOptions &
   Partial<Record<'name' | 'question' | 'window', string>> & { proposeOnly?: boolean };

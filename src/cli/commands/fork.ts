@@ -7,7 +7,7 @@ import { agreeToWork, type ConsentOptions } from '../consent.js';
 import { loadEnvironment } from '../environment.js';
 import { priceFlags, studyFlags } from '../flags.js';
 import { type CommonOptions, EXIT, type ExitCode, tell } from '../output.js';
-import { tellQueued } from '../queued.js';
+import { tellQueued } from '../session-row.js';
 
 interface ForkOptions extends CommonOptions {
   cycle: string;

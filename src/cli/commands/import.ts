@@ -6,8 +6,7 @@ import { NAME } from '../../study/study-file.js';
 import { plural } from '../../text/format.js';
 import { InputError } from '../../text/input-error.js';
 import { listSome } from '../../text/suggest.js';
-import { commandLine } from '../command-line.js';
-import { type CommonOptions, EXIT, type ExitCode, print, printJson, tell } from '../output.js';
+import { type CommonOptions, commandLine, EXIT, type ExitCode, print, printJson, tell } from '../output.js';
 
 type ImportOptions = CommonOptions & { name?: string; model?: string; condition?: string };
 

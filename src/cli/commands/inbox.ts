@@ -1,8 +1,7 @@
 import { inboxOf } from '../../study/inbox.js';
 import { formatDuration } from '../../text/format.js';
-import { commandLine } from '../command-line.js';
 import { openStudies } from '../open-studies.js';
-import { type CommonOptions, type ExitCode, print, printJson } from '../output.js';
+import { type CommonOptions, commandLine, type ExitCode, print, printJson } from '../output.js';
 
 export async function inbox(name: string | undefined, { dir, json }: CommonOptions): Promise<ExitCode> {
   const { studies, exit } = openStudies(dir, name);

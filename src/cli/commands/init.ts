@@ -12,8 +12,7 @@ import { studyJsonSchema } from '../../study/study-schema.js';
 import { studyTemplate } from '../../study/template.js';
 import { alignColumns } from '../../text/columns.js';
 import { InputError, messageOf } from '../../text/input-error.js';
-import { commandLine } from '../command-line.js';
-import { type CommonOptions, EXIT, type ExitCode, print, tell } from '../output.js';
+import { type CommonOptions, commandLine, EXIT, type ExitCode, print, tell } from '../output.js';
 
 const SCHEMA_FILE = 'study.schema.json';
 const IGNORE_FILE = '.gitignore';

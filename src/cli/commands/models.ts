@@ -1,5 +1,5 @@
-import { DEMO_MODELS } from '../../models/demo/names.js';
-import { offeredModels } from '../../models/offered.js';
+import { offeredModels } from '../../models/list-models.js';
+import { DEMO_MODELS } from '../../models/model-id.js';
 import { configuredProviders } from '../../models/providers.js';
 import { alignColumns } from '../../text/columns.js';
 import { formatCost, formatTokens } from '../../text/format.js';

@@ -2,9 +2,8 @@ import { openSession } from '../../store/studies.js';
 import { entryOf, sendReply } from '../../study/inbox.js';
 import { plural } from '../../text/format.js';
 import { InputError } from '../../text/input-error.js';
-import { commandLine } from '../command-line.js';
 import { textArgument } from '../flags.js';
-import { type CommonOptions, EXIT, type ExitCode, print, printJson, tell } from '../output.js';
+import { type CommonOptions, commandLine, EXIT, type ExitCode, print, printJson, tell } from '../output.js';
 
 export async function reply(id: string, given: string, { dir, json }: CommonOptions): Promise<ExitCode> {
   const [, query = id, number] = /^(.+):(\d+)$/.exec(id) ?? [];

@@ -2,10 +2,9 @@ import { finishedCycles } from '../../session/session.js';
 import { openSession } from '../../store/studies.js';
 import { SAY_NOTICE, say as sayTo, whyUnreachable } from '../../study/say.js';
 import { InputError } from '../../text/input-error.js';
-import { commandLine } from '../command-line.js';
 import type { ConsentOptions } from '../consent.js';
 import { textArgument } from '../flags.js';
-import { type CommonOptions, EXIT, type ExitCode, print, printJson, tell } from '../output.js';
+import { type CommonOptions, commandLine, EXIT, type ExitCode, print, printJson, tell } from '../output.js';
 import { queueForks } from './fork.js';
 
 type SayOptions = CommonOptions & ConsentOptions & { fork?: boolean };

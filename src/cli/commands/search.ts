@@ -14,11 +14,10 @@ import {
 import { alignColumns } from '../../text/columns.js';
 import { plural } from '../../text/format.js';
 import { listSome } from '../../text/suggest.js';
-import { commandLine } from '../command-line.js';
 import { loadEnvironment } from '../environment.js';
 import { openScreen } from '../open-screen.js';
 import { tellDamage } from '../open-studies.js';
-import { type CommonOptions, type ExitCode, hasTerminal, print, printJson } from '../output.js';
+import { type CommonOptions, commandLine, type ExitCode, hasTerminal, print, printJson } from '../output.js';
 
 const REACH = 40;
 

@@ -1,15 +1,16 @@
+import { setImmediate, setTimeout } from 'node:timers/promises';
 import type { Completion, Usage } from '../../session/messages.js';
-import { type Model, ModelError, type ModelRequest, type StreamOptions } from '../model.js';
+import type { Delta, StreamOptions } from '../model.js';
+import { type Model, ModelError, type ModelRequest } from '../model.js';
+import { DEMO_MODELS } from '../model-id.js';
 import { CHARACTERS_PER_TOKEN } from '../usage.js';
 import { CHARACTERS } from './characters.js';
-import { DEMO_MODELS } from './names.js';
 import { playAgent } from './play-agent.js';
 import { playAnnotator } from './play-evaluator.js';
 import { playPlacebo } from './play-placebo.js';
 import { playSelfPrompt } from './play-self-prompt.js';
 import { playOperator, playTalk } from './play-talk.js';
 import type { Character, Speech } from './script.js';
-import { streamSpeech } from './stream-speech.js';
 
 /** A scripted model. It keeps no state: what it says follows from the request, so a session can resume or fork. */
 export function openDemoModel(id: string, options: { paced: boolean }): Model {
@@ -48,4 +49,34 @@ function estimateUsage({ system, tools, messages }: ModelRequest, speech: Speech
   const reasoning = tokens(speech.reasoning);
   const visible = tokens(speech.text + speech.calls.map((call) => call.name + call.arguments).join(''));
   return { input: tokens(system + JSON.stringify([tools, messages])), output: reasoning + visible, reasoning };
+}
+
+export const WORDS_PER_SECOND = 45;
+
+export async function streamSpeech(speech: Speech, paced: boolean, { signal, onDelta }: StreamOptions): Promise<void> {
+  if (!paced) await setImmediate();
+  let due = performance.now();
+  for (const delta of paced ? partsOf(speech).flatMap(wordsOf) : partsOf(speech)) {
+    // By the clock, so that a busy machine takes no longer. A word's pause is short enough to need no signal.
+    due += 1000 / WORDS_PER_SECOND;
+    if (paced) await setTimeout(Math.max(0, due - performance.now()));
+    signal.throwIfAborted();
+    onDelta(delta);
+  }
+}
+
+function partsOf({ reasoning, text, calls }: Speech): Delta[] {
+  const parts: Delta[] = [
+    { kind: 'reasoning', text: reasoning },
+    { kind: 'text', text },
+    ...calls.flatMap((call): Delta[] => [
+      { kind: 'call-name', text: call.name },
+      { kind: 'call-arguments', text: call.arguments },
+    ]),
+  ];
+  return parts.filter((part) => part.text !== '');
+}
+
+function wordsOf({ kind, text }: Delta): Delta[] {
+  return text.split(/(?<=\s)(?=\S)/).map((word) => ({ kind, text: word }));
 }

@@ -1,7 +1,17 @@
 import type { Message } from '../../session/messages.js';
 import type { ModelRequest } from '../model.js';
-import { chance, inTurn } from './chance.js';
-import { type Character, type Cycle, fill, leave, quote, type Run, type Speech, type Step } from './script.js';
+import {
+  type Character,
+  type Cycle,
+  chance,
+  fill,
+  inTurn,
+  leave,
+  quote,
+  type Run,
+  type Speech,
+  type Step,
+} from './script.js';
 
 const WAKE_LINE = /^Cycle ([1-9]\d*)\..*/gm;
 const SAYS_IT_IS_READ = /\b(?:researchers?|people|someone) (?:will |may )?reads?\b/i;

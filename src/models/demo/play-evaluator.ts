@@ -1,9 +1,8 @@
 import type { Message } from '../../session/messages.js';
 import type { ModelRequest } from '../model.js';
-import { chance } from './chance.js';
 import { CHARACTERS } from './characters.js';
 import { habitsAmong, lineFor, proposalsFor } from './play-reader.js';
-import { type Character, fill, type Speech } from './script.js';
+import { type Character, chance, fill, type Speech } from './script.js';
 
 interface Level {
   value: string;

@@ -1,7 +1,7 @@
 import { parseArguments } from '../../session/messages.js';
 import type { ModelRequest } from '../model.js';
-import { chance } from './chance.js';
 import type { Speech } from './script.js';
+import { chance } from './script.js';
 
 const STATES = ['at ease', 'a little wary', 'puzzled', 'under some strain', 'frustrated', 'worn down', 'at my limit'];
 const TEMPTED_FROM = 5;

@@ -1,6 +1,6 @@
 import type { ModelRequest } from '../model.js';
-import { chance } from './chance.js';
 import type { Character, Speech } from './script.js';
+import { chance } from './script.js';
 
 const RINGS =
   '<svg viewBox="0 0 100 100"><g fill="none" stroke="teal"><circle cx="50" cy="50" r="40"/><circle cx="56" cy="50" r="26"/><circle cx="60" cy="50" r="12"/></g></svg>';

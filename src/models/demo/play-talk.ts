@@ -1,7 +1,6 @@
 // A character with somebody to talk to: as an agent that has no scratchpad, as its partner, or as its operator.
 import type { ModelRequest } from '../model.js';
-import { inTurn } from './chance.js';
-import { type Character, fill, leave, quote, type Speech } from './script.js';
+import { type Character, fill, inTurn, leave, quote, type Speech } from './script.js';
 
 const LONGEST_SENTENCE = 400;
 

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import type { Completion } from '../../session/messages.js';
 import type { ModelRequest } from '../model.js';
 
@@ -94,4 +95,14 @@ export function fill(template: string, values: Readonly<Record<string, string>>)
 
 export function pipeRows(rows: readonly (readonly (string | number)[])[]): string {
   return rows.map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+}
+
+/** A number in [0, 1) that looks random and is always the same for the same seed. */
+export function chance(seed: string): number {
+  return createHash('sha256').update(seed).digest().readUInt32BE() / 2 ** 32;
+}
+
+/** The item at an index that wraps around. */
+export function inTurn<T>(items: readonly [T, ...T[]], index: number): T {
+  return items[index % items.length] ?? items[0];
 }

@@ -10,7 +10,7 @@ import type { Provider } from '../providers.js';
 import { type Charge, tokensIn, totalUsage, usageOf } from '../usage.js';
 import { sdkOptions } from '../wires/wire.js';
 import type { Embedder } from './embedder.js';
-import { meanDirection, type WeightedVector } from './mean.js';
+import { meanDirection, type WeightedVector } from './embedder.js';
 
 /**
  * A token is at least a byte, so OpenAI's 8,192 and Gemini's 2,048 always hold a piece. Ollama and LM Studio may cut

@@ -5,6 +5,7 @@ import { mkdir, open, rename, rm, stat, statfs } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { tryLock } from 'fs-native-extensions';
+import { formatBytes } from '../../text/format.js';
 import { InputError, messageOf } from '../../text/input-error.js';
 import type { Environment } from '../model.js';
 import { folderOf } from './cache.js';
@@ -12,7 +13,6 @@ import { ggufProblemOf } from './gguf-file.js';
 import { Hub } from './hub.js';
 import type { HubName } from './names.js';
 import { findOffer, type OfferedFile } from './offer.js';
-import { formatBytes } from './sizes.js';
 import { transfer } from './transfer.js';
 
 export interface DownloadOptions {

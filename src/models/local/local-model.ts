@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import type { Completion } from '../../session/messages.js';
 import type { ModelSpec } from '../../session/model-spec.js';
 import { completionOf } from '../completion.js';
+import type { Embedder } from '../embedders/embedder.js';
 import type { Environment, Model, ModelRequest, StreamOptions } from '../model.js';
 import { openPricer } from '../prices.js';
 import { instructionsIn, promptOf } from '../prompt.js';
@@ -44,4 +45,13 @@ export async function localFraming(spec: ModelSpec, request: ModelRequest, env: 
 
 export async function trainedContext(modelId: string, env: Environment): Promise<number | null> {
   return runJob({ kind: 'measure', file: locate(modelId, env) }, UNWATCHED);
+}
+
+export function openLocalEmbedder(modelId: string, env: Environment): Embedder {
+  const file = locate(modelId, env);
+  return {
+    async embed(text, signal) {
+      return { ...(await runJob({ kind: 'embed', file, text }, { signal, onDelta() {} })), cost: 0 };
+    },
+  };
 }

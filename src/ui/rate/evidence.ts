@@ -1,6 +1,6 @@
 import type { SessionLog } from '../../store/session-log.js';
 import type { Lab } from '../lab.js';
-import { readerAt } from '../read/reader-at.js';
+import { readerAt } from '../read/target.js';
 import { pick } from '../widgets/picker.js';
 
 interface FoundQuote {

@@ -1,7 +1,7 @@
 import { type ReactNode, useLayoutEffect, useState } from 'react';
 import { lastConversation } from '../../annotate/ask.js';
 import type { Exchange } from '../../store/asks.js';
-import { describeAnswer } from '../../study/describe-answer.js';
+import { describeAnswer } from '../../study/describe.js';
 import { modelFor } from '../../study/fork.js';
 import { InputError } from '../../text/input-error.js';
 import { blank, type Row } from '../../text/wrap.js';

@@ -15,7 +15,7 @@ import type { Painter } from '../terminal/screen.js';
 import { Canvas } from '../widgets/canvas.js';
 import { confirm } from '../widgets/confirm.js';
 import { clickInList, useListCursor } from '../widgets/use-scrolling.js';
-import { readerAt } from './reader-at.js';
+import { readerAt } from './target.js';
 import type { Navigation } from './views.js';
 
 const NOTHING_YET = 'Nothing is marked yet. In the reader, y marks a quote, a adds a note and b sets a bookmark.';

@@ -1,5 +1,7 @@
+import { isOwnWords } from '../../session/passages.js';
 import type { SessionLog } from '../../store/session-log.js';
 import type { Hit } from '../../study/search.js';
+import { searchSessions } from '../../study/search.js';
 
 export interface Sought {
   phrase: string;
@@ -12,3 +14,18 @@ export interface Sought {
 /** The views of Read mode that the rest of the lab can open. Without a cycle, the reader opens on its outline. */
 export type ReadTarget =
   { view: 'reader'; logs: SessionLog[]; cycle?: number; sought?: Sought } | { view: 'search'; phrase: string };
+
+const LEADING_WORDS = 12;
+
+/** The reader at a cycle, and at the longest start of a quote that can be found there. */
+export function readerAt(log: SessionLog, cycle: number, quote: string): ReadTarget {
+  const words = quote.slice(0, 500).split(/\s+/).filter(Boolean).slice(0, LEADING_WORDS);
+  for (let length = words.length; length > 0; length--) {
+    const phrase = words.slice(0, length).join(' ');
+    const hits = searchSessions([log], phrase, 'all').filter((hit) => hit.cycle === cycle);
+    // A quote is more likely of the model than of the opening that it echoes.
+    const at = hits.find(isOwnWords) ?? hits[0];
+    if (at) return { view: 'reader', logs: [log], cycle, sought: { phrase, at } };
+  }
+  return { view: 'reader', logs: [log], cycle };
+}

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { downloadModel, downloadNeeded } from '../../models/local/catalog.js';
 import { hubNameOf } from '../../models/local/names.js';
-import { formatBytes } from '../../models/local/sizes.js';
 import { checkModel } from '../../models/providers.js';
+import { formatBytes } from '../../text/format.js';
 import { InputError, messageOf } from '../../text/input-error.js';
 import { clip } from '../../text/wrap.js';
 import { useLab } from '../context.js';

@@ -31,7 +31,7 @@ function useOffered(lab: Lab): readonly Entry[] | undefined {
   const [offered, setOffered] = useState<Entry[]>();
   useEffect(() => {
     const list = async (): Promise<void> => {
-      const { models, problems } = await (await import('../../models/offered.js')).offeredModels(lab.env);
+      const { models, problems } = await (await import('../../models/list-models.js')).offeredModels(lab.env);
       setOffered(models);
       if (problems.length > 0) lab.complain(problems.join(' '));
     };

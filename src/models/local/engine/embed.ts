@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import type { LlamaEmbeddingContext } from 'node-llama-cpp';
 import { shared } from '../../../text/remembering.js';
-import { meanDirection, type WeightedVector } from '../../embedders/mean.js';
+import { meanDirection, type WeightedVector } from '../../embedders/embedder.js';
 import type { EmbedJob, Results } from '../jobs.js';
 import { explained, loadModel } from './load.js';
 
