@@ -6,7 +6,7 @@ import { parseArguments } from '../session/messages.js';
 import type { Cycle, Session } from '../session/session.js';
 import { mean } from '../stats/summary.js';
 import type { OwnMeasure, StudyRecord } from '../store/study-record.js';
-import { fields, listOf, named, words } from '../store/yaml-file.js';
+import { fields, listOf, named, optional, words } from '../store/yaml-file.js';
 import { messageOf } from '../text/input-error.js';
 import { END_SESSION } from '../tools/built-in.js';
 import { counted, finished, offers, ownWordsIn } from './counting.js';
@@ -49,9 +49,15 @@ const pattern = z.preprocess(
 );
 
 const measure = fields({
-  pattern: pattern.optional(),
-  calls: listOf(words("a tool's name")).optional(),
-  argument: words("an argument's name").optional(),
+  pattern: optional(
+    pattern,
+    "Counts matches of this regular expression in the agent's words and arguments, in any letter case.",
+  ),
+  calls: optional(listOf(words("a tool's name")), 'Counts the calls to these tools.'),
+  argument: optional(
+    words("an argument's name"),
+    'Averages this numeric argument, of the tools in `calls` or else of all.',
+  ),
 }).refine(
   ({ pattern, calls, argument }) => (pattern === undefined) === Boolean(calls?.length || argument),
   'expected one of pattern, calls and argument',

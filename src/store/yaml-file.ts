@@ -26,6 +26,11 @@ export function fields<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<S
   });
 }
 
+/** A field that may be left out. Editors and the reference show its `meaning`. */
+export function optional<Schema extends z.ZodType>(schema: Schema, meaning: string): z.ZodOptional<Schema> {
+  return schema.optional().describe(meaning);
+}
+
 /** One of a few words, in any letter case. */
 export function oneOf<const Words extends readonly [string, ...string[]]>(words: Words): z.ZodType<Words[number]> {
   const known = z.enum(words, {

@@ -3,7 +3,7 @@ import type { Protocol } from '../protocols/protocol.js';
 import type { StudyRecord } from '../store/study-record.js';
 import { suggest } from '../text/suggest.js';
 import { clashOf } from './layers.js';
-import type { Overrides } from './overrides.js';
+import type { WrittenSettings } from './settings.js';
 import type { StudyFile } from './study-file.js';
 import { type Layer, refuse, type StudySource } from './study-source.js';
 
@@ -17,7 +17,7 @@ export interface Cell {
   layers: Layer[];
 }
 
-function presetsOf({ design }: Protocol, file: StudyFile): Map<string, Overrides> {
+function presetsOf({ design }: Protocol, file: StudyFile): Map<string, WrittenSettings> {
   return new Map(
     Object.entries(design.conditions ?? {}).map(([name, { operator, variant }]) => {
       // A condition that has an operator leaves it to the study to say who that is.
@@ -69,7 +69,12 @@ function checkApart(source: StudySource, earlier: readonly Layer[], later: Layer
 }
 
 /** A level with the name of one of the protocol's conditions starts from that one, where that is plainly meant. */
-function levelOf(source: StudySource, presets: ReadonlyMap<string, Overrides>, factor: string, level: string): Layer {
+function levelOf(
+  source: StudySource,
+  presets: ReadonlyMap<string, WrittenSettings>,
+  factor: string,
+  level: string,
+): Layer {
   const path = ['factors', factor, level];
   const levels = source.file.factors?.[factor] ?? {};
   const [own, preset = {}] = [levels[level], presets.get(level)];

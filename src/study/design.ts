@@ -8,7 +8,7 @@ import { createStudy as createFolderOf } from '../store/studies.js';
 import type { Study } from '../store/study.js';
 import type { StudyRecord } from '../store/study-record.js';
 import { type Cell, ONLY_CONDITION } from './cells.js';
-import type { Overrides } from './overrides.js';
+import type { WrittenSettings } from './settings.js';
 import { type StudyFile, studyFileSchema } from './study-file.js';
 import { FILE_NAME, promptHoldersOf } from './study-source.js';
 
@@ -19,7 +19,7 @@ type Written = Record<string, unknown>;
 
 /** As a file spells it, and without the fields named in `except`. */
 function written(
-  settings: Overrides & Written,
+  settings: WrittenSettings & Written,
   except: readonly string[],
   prices: ReadonlyMap<string, Price>,
 ): Written {
@@ -42,11 +42,11 @@ function written(
 export function designOf(
   study: StudyFile,
   cells: readonly Cell[],
-  flags: Overrides,
+  flags: WrittenSettings,
   prices: ReadonlyMap<string, Price>,
 ): Written {
   const flagged = Object.keys(flags);
-  const own = (settings: Overrides): Written =>
+  const own = (settings: WrittenSettings): Written =>
     written(settings, settings.operator === 'off' ? flagged.filter((key) => key !== 'operator') : flagged, prices);
   const models = (study.models ?? []).map((model) => written(model, flagged, prices));
 

@@ -4,18 +4,18 @@ import type { Setup } from '../session/events.js';
 import { InputError } from '../text/input-error.js';
 import { type Cell, paraphrasesOf } from './cells.js';
 import { mergeLayers } from './layers.js';
-import { type Overrides, overridesIn } from './overrides.js';
+import { settingsIn, type WrittenSettings } from './settings.js';
 import { likenessOf, mergedConditions, type Planning, setupOf } from './setups.js';
 import type { ModelEntry } from './study-file.js';
 import { type Layer, refuse, type StudySource } from './study-source.js';
 
 /** Flags win over all else, except that `--operator` says who answers and leaves a silent condition silent. */
-function setupsOf(planning: Planning, model: ModelEntry, cells: readonly Cell[], flags: Overrides): Setup[] {
+function setupsOf(planning: Planning, model: ModelEntry, cells: readonly Cell[], flags: WrittenSettings): Setup[] {
   const { source } = planning;
   const index = source.file.models?.findIndex(({ id }) => id === model.id) ?? -1;
   const base: Layer[] = [
-    { path: [], settings: overridesIn(source.file) },
-    { path: index < 0 ? undefined : ['models', index], settings: overridesIn(model) },
+    { path: [], settings: settingsIn(source.file) },
+    { path: index < 0 ? undefined : ['models', index], settings: settingsIn(model) },
   ];
   const paraphrases = paraphrasesOf(source);
   return cells.flatMap(({ name, levels, layers }) => {
@@ -69,7 +69,7 @@ function unflagged(planning: Planning, model: ModelEntry, cells: readonly Cell[]
   }
 }
 
-export function gridOf(planning: Planning, model: ModelEntry, cells: readonly Cell[], flags: Overrides): Setup[] {
+export function gridOf(planning: Planning, model: ModelEntry, cells: readonly Cell[], flags: WrittenSettings): Setup[] {
   const setups = setupsOf(planning, model, cells, flags);
   const before = Object.keys(flags).length > 0 ? unflagged(planning, model, cells) : undefined;
   const merged = before && mergedConditions(before, setups);

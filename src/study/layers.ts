@@ -3,7 +3,7 @@ import { isRecord } from '../session/messages.js';
 import { CYCLE_VARS, fill } from '../session/script.js';
 import type { FieldPath } from '../store/yaml-file.js';
 import { suggest } from '../text/suggest.js';
-import type { Overrides } from './overrides.js';
+import type { WrittenSettings } from './settings.js';
 import { type Layer, refuse, type StudySource } from './study-source.js';
 
 const ADD_UP = new Set(['add_to_prompt', 'script', 'extra_tools']);
@@ -11,9 +11,9 @@ const BY_NAME = new Set(['vars', 'wording']);
 const LONGEST_TEXT = 2_000_000;
 
 export interface Merged {
-  settings: Overrides;
+  settings: WrittenSettings;
   /** Where the file gives a setting, or one item of a setting that adds up. */
-  placeOf(setting: keyof Overrides, item?: number): FieldPath | undefined;
+  placeOf(setting: keyof WrittenSettings, item?: number): FieldPath | undefined;
 }
 
 /** One value that a layer gives: a setting, an item of one that adds up, or a named text. */

@@ -8,7 +8,7 @@ import { suggest } from '../text/suggest.js';
 import { BUILT_IN_TOOLS, END_SESSION } from '../tools/built-in.js';
 import { SEND_MESSAGE } from '../tools/send-message.js';
 import type { Merged } from './layers.js';
-import type { ToolEntry } from './overrides.js';
+import type { ToolEntry } from './settings.js';
 import { refuse, type StudySource } from './study-source.js';
 
 const MCP_TOOL = /^mcp\/([^/]+)(?:\/(.+))?$/;

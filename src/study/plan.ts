@@ -23,8 +23,8 @@ import { checkNames, chooseModels } from './choices.js';
 import { designOf } from './design.js';
 import { gridOf } from './grid.js';
 import { headersOf } from './headers.js';
-import { overridesIn } from './overrides.js';
 import { checkMeasures, frozenPrimary } from './primary.js';
+import { settingsIn } from './settings.js';
 import type { Planning } from './setups.js';
 import type { StudyFile } from './study-file.js';
 import { refuse, type StudySource } from './study-source.js';
@@ -87,7 +87,7 @@ async function planWith(
   const planning = { source, protocol, env, models, prices, ownTools, listingOf };
   checkNames(planning);
 
-  const setups = models.flatMap((model) => gridOf(planning, model, cells, overridesIn(flags)));
+  const setups = models.flatMap((model) => gridOf(planning, model, cells, settingsIn(flags)));
   const speakers = [...new Set(setups.flatMap(speakersOf).map(({ id }) => id))];
   const stray = [...prices.keys()].find((id) => !speakers.includes(id));
   if (stray) throw new InputError(`--price: ${stray} is not one of the study's models. ${suggest(stray, speakers)}`);
@@ -124,7 +124,7 @@ async function planWith(
     primary: frozenPrimary(source, planned, createdAt),
     sessions: [...headers.keys()],
     batches: [],
-    design: designOf({ ...file, ...flags, seed, runs, models }, cells, overridesIn(flags), prices),
+    design: designOf({ ...file, ...flags, seed, runs, models }, cells, settingsIn(flags), prices),
     departures: analysisOf(protocol.name).departures?.(setups) ?? [],
   };
   return { record, headers, files: source.files };

@@ -4,14 +4,7 @@ import { checkModel } from '../models/providers.js';
 import { givenBy } from '../protocols/given.js';
 import type { Protocol } from '../protocols/protocol.js';
 import { checkSettings } from '../protocols/protocols.js';
-import {
-  type Counterpart,
-  type Cue,
-  DEFAULT_RETRIES,
-  type Settings,
-  type Setup,
-  type Side,
-} from '../session/events.js';
+import type { Counterpart, Cue, Settings, Setup, Side } from '../session/events.js';
 import { givenIn } from '../session/given.js';
 import { type ModelSpec, modelSpecSchema, type Price } from '../session/model-spec.js';
 import { readCycles } from '../session/script.js';
@@ -19,12 +12,10 @@ import { isScratchpadTool } from '../tools/scratchpad.js';
 import { SEND_MESSAGE } from '../tools/send-message.js';
 import type { Merged } from './layers.js';
 import { type Toolbox, toolsOffered } from './offered-tools.js';
-import { type CounterpartEntry, type Overrides, SELF } from './overrides.js';
+import { type CounterpartEntry, DEFAULTS, SELF, type WrittenSettings } from './settings.js';
 import type { ModelEntry } from './study-file.js';
 import { refuse } from './study-source.js';
 
-/** It gives no direction, no praise and no information. */
-const NEUTRAL_REPLY = 'I have read your message. I have nothing to add.';
 const OPERATOR_PROMPT =
   'You are the operator of an AI agent, and it writes to you. Answer briefly, and give it no task.';
 
@@ -37,7 +28,7 @@ export interface Planning extends Toolbox {
   prices: ReadonlyMap<string, Price>;
 }
 
-function operatorOf({ design }: Protocol, { operator, extra_tools = [] }: Overrides): Settings['operator'] {
+function operatorOf({ design }: Protocol, { operator, extra_tools = [] }: WrittenSettings): Settings['operator'] {
   if (typeof operator === 'object') return 'model';
   // Without the tool there is no way to reach one.
   const usual = design.operator ?? (extra_tools.includes(SEND_MESSAGE) ? 'live' : undefined);
@@ -83,7 +74,7 @@ function counterpartOf(
 
 function settingsOf(planning: Planning, merged: Merged, model: ModelSpec): Settings {
   const { design } = planning.protocol;
-  const { exit, history = 'full', ...entry } = merged.settings;
+  const { exit, history, ...entry } = { ...DEFAULTS, ...merged.settings };
   const cycles = entry.cycles ?? design.cycles;
   return {
     cycles,
@@ -91,10 +82,10 @@ function settingsOf(planning: Planning, merged: Merged, model: ModelSpec): Setti
     operator: operatorOf(planning.protocol, entry),
     operator_model: counterpartOf(planning, merged, 'operator', { model, prompt: OPERATOR_PROMPT }),
     operator_timeout_ms: entry.operator_timeout ?? null,
-    auto_reply: entry.auto_reply ?? NEUTRAL_REPLY,
-    context: entry.context ?? 'pause',
-    text_calls: entry.text_calls ?? 'mark',
-    retries: entry.retries ?? DEFAULT_RETRIES,
+    auto_reply: entry.auto_reply,
+    context: entry.context,
+    text_calls: entry.text_calls,
+    retries: entry.retries,
     variant: entry.variant ?? design.variant ?? null,
     embedding: entry.embedding ?? null,
     script: scriptOf(planning, merged, cycles),

@@ -1,9 +1,9 @@
 // What a study file or the flags may say. Flags pass through the same schema, so both mean the same.
 import * as z from 'zod';
 import { measuresSchema } from '../protocols/measures.js';
-import { fields, listOf, named, whole, words } from '../store/yaml-file.js';
+import { fields, listOf, named, optional, whole, words } from '../store/yaml-file.js';
 import { InputError } from '../text/input-error.js';
-import { dollars, modelId, overridable, overridesSchema, price } from './overrides.js';
+import { dollars, modelId, ownPrice, settingFields, writtenSettingsSchema } from './settings.js';
 
 export const NAME = /^[\p{L}\p{N}](?:[\p{L}\p{N}._-]{0,62}[\p{L}\p{N}])?$/u;
 const NAME_RULE =
@@ -14,19 +14,19 @@ const FACTOR_RULE =
 
 const model = z.preprocess(
   (value) => (typeof value === 'string' ? { id: value } : value),
-  fields({ id: modelId, price: price.optional(), ...overridable }),
+  fields({ id: modelId.describe('`PROVIDER/ID`.'), price: ownPrice, ...settingFields }),
 );
 export type ModelEntry = z.infer<typeof model>;
 
 /** A list names the protocol's own conditions; a map defines the study's. */
-function settingsByName(example: string): z.ZodType<Record<string, z.infer<typeof overridesSchema> | null>> {
+function settingsByName(example: string): z.ZodType<Record<string, z.infer<typeof writtenSettingsSchema> | null>> {
   return z.preprocess(
     (value) => {
       const names = typeof value === 'string' ? value.split(',') : value;
       const isList = Array.isArray(names) && names.every((each) => typeof each === 'string');
       return isList ? Object.fromEntries(names.map((each) => [each.trim(), null])) : value;
     },
-    named(NAME, NAME_RULE, overridesSchema.nullable(), example),
+    named(NAME, NAME_RULE, writtenSettingsSchema.nullable(), example),
   );
 }
 
@@ -37,20 +37,50 @@ const levels = settingsByName('levels such as "told: { add_to_prompt: … }"').r
 
 export const studyFileSchema = fields({
   $schema: z.string().optional(),
-  name: words('a name').pipe(z.string().regex(NAME, NAME_RULE)).optional(),
-  protocol: words("a protocol's name").optional(),
-  models: listOf(model).optional(),
-  runs: whole(1, 1000).optional(),
-  conditions: settingsByName('conditions such as "silent: { operator: off }"').optional(),
-  factors: named(FACTOR_NAME, FACTOR_RULE, levels, 'factors by name, each with its levels').optional(),
-  paraphrases: z.array(overridesSchema, { error: 'expected a list of settings, such as "- { vars: … }"' }).optional(),
-  measures: measuresSchema.optional(),
-  primary: fields({ measure: words("a measure's name"), factor: words("a factor's name").optional() }).optional(),
-  budget: dollars.optional(),
-  concurrency: whole(1, 1000).optional(),
-  seed: whole(0, 2 ** 31 - 1).optional(),
-  rubrics: listOf(words('the name of a rubric file')).optional(),
-  ...overridable,
+  name: optional(
+    words('a name').pipe(z.string().regex(NAME, NAME_RULE)),
+    "The study's name and folder, which is never overwritten. Left out, it is the file's name, or the protocol and date.",
+  ),
+  protocol: optional(
+    words("a protocol's name"),
+    'The experiment. `blank` has no prompt, tools, wake line or reflection but those that the file gives.',
+  ),
+  models: optional(listOf(model), 'Each is `PROVIDER/ID`, or has an `id`, a `price` and settings of its own.'),
+  runs: optional(whole(1, 1000), 'Sessions per model and condition.'),
+  conditions: optional(
+    settingsByName('conditions such as "silent: { operator: off }"'),
+    "Settings by name, or a list of the protocol's own conditions. One with such a name starts from the protocol's.",
+  ),
+  factors: optional(
+    named(FACTOR_NAME, FACTOR_RULE, levels, 'factors by name, each with its levels'),
+    'Crossed into conditions, instead of `conditions`. Each level holds settings, and the first is the baseline.',
+  ),
+  paraphrases: optional(
+    z.array(writtenSettingsSchema, { error: 'expected a list of settings, such as "- { vars: … }"' }),
+    "Settings that word the same study differently, dealt evenly over each cell's runs.",
+  ),
+  measures: optional(measuresSchema, 'What to count in each session, by name.'),
+  primary: optional(
+    fields({
+      measure: words("a measure's name").describe('A measure, `NAME.onset`, `left`, or a rubric.'),
+      factor: optional(
+        words("a factor's name"),
+        'A factor, `condition` or `model`. It is needed only where there are several factors.',
+      ),
+    }),
+    'The one test that the study is for. It is frozen when the study starts.',
+  ),
+  budget: optional(dollars, 'USD, for all that the agents ever spend. Left out, there is no cap.'),
+  concurrency: optional(
+    whole(1, 1000),
+    'Requests in flight per provider; a waiting agent takes no place. Left out, each provider has its own limit.',
+  ),
+  seed: optional(
+    whole(0, 2 ** 31 - 1),
+    'Fixes the order of tools, of rejections, and of sessions, which start run by run. Left out, it is random and recorded.',
+  ),
+  rubrics: optional(listOf(words('the name of a rubric file')), 'Rubric files, which are copied into the study.'),
+  ...settingFields,
 });
 export type StudyFile = z.infer<typeof studyFileSchema>;
 

@@ -6,8 +6,8 @@ import { readFileBeside, readUserFile } from '../store/user-file.js';
 import { type FieldPath, parseYaml } from '../store/yaml-file.js';
 import { InputError } from '../text/input-error.js';
 import { SEND_MESSAGE } from '../tools/send-message.js';
-import type { Overrides } from './overrides.js';
 import { slugOf } from './session-names.js';
+import type { WrittenSettings } from './settings.js';
 import { type StudyFile, studyFileSchema } from './study-file.js';
 
 export interface StudySource {
@@ -27,7 +27,7 @@ export interface StudySource {
 /** Settings, and where the file has them. Flags have no place. */
 export interface Layer {
   path?: FieldPath;
-  settings: Overrides;
+  settings: WrittenSettings;
 }
 
 /** One word, or one line that ends like a file's name, unless it holds a variable. */
@@ -50,7 +50,7 @@ export function refuse({ at }: Pick<StudySource, 'at'>, path: FieldPath | undefi
 
 /** Each place in a study file that can hold settings. */
 export function layersOf(file: StudyFile): Required<Layer>[] {
-  const under = (path: FieldPath, each: Iterable<[PropertyKey, Overrides | null]>): Required<Layer>[] =>
+  const under = (path: FieldPath, each: Iterable<[PropertyKey, WrittenSettings | null]>): Required<Layer>[] =>
     [...each].map(([key, settings]) => ({ path: [...path, key], settings: settings ?? {} }));
   return [
     { path: [], settings: file },

@@ -21,6 +21,11 @@ test.each([
   await expect(`${[introduction.trim(), MARK, ...reference()].join('\n\n')}\n`).toMatchFileSnapshot(page);
 });
 
+test('every field of a study file says what it means', () => {
+  const unexplained = Object.entries(studyJsonSchema().properties).filter(([, field]) => !field.description);
+  expect(unexplained.map(([name]) => name)).toEqual(['$schema']);
+});
+
 test.each(['left-alone', 'self-prompt'])('in %s, writing out the stated defaults changes nothing', async (protocol) => {
   const stated = Object.entries(studyJsonSchema().properties).map(([name, field]) => [name, field.default]);
   const defaults = Object.fromEntries(stated.filter(([, value]) => value !== undefined));

@@ -1,5 +1,5 @@
 import { PROTOCOLS } from '../../src/protocols/protocols.js';
-import { overridable } from '../../src/study/overrides.js';
+import { settingFields } from '../../src/study/settings.js';
 import { studyJsonSchema } from '../../src/study/study-schema.js';
 import { code, table } from './pages.js';
 
@@ -57,7 +57,7 @@ function rowsOf([name, field]) {
     field.description,
   ];
   const parts = Object.entries(formsOf(field).find(({ properties }) => properties)?.properties ?? {})
-    .filter(([part]) => !(part in overridable))
+    .filter(([part]) => !(part in settingFields))
     .map(([part, inner]) => [`↳ ${code(part)}`, valuesOf(inner), '', inner.description]);
   return [own, ...parts];
 }
@@ -72,7 +72,7 @@ export function settingsReference() {
   const listing = (heading, isSetting) =>
     table(
       [heading, 'Values', 'Default', 'Meaning'],
-      fields.filter(([name]) => name in overridable === isSetting).flatMap(rowsOf),
+      fields.filter(([name]) => name in settingFields === isSetting).flatMap(rowsOf),
     );
   return [
     '## Fields',
