@@ -1,9 +1,9 @@
 import { BATCH_SHARE, type CacheTerms, hasBatches, LEAST_CACHED } from '../models/discounts.js';
 import type { Environment } from '../models/model.js';
-import { priceOf } from '../models/prices.js';
+import { costAt, priceOf } from '../models/prices.js';
 import { findProvider } from '../models/providers.js';
 import { CHARACTERS_PER_TOKEN } from '../models/usage.js';
-import { stakeOf } from '../requests/budget.js';
+import { type Stake, stakeOf } from '../requests/budget.js';
 import { pricedCacheTerms } from '../requests/cache-lifetime.js';
 import { linesOf } from '../requests/cache-order.js';
 import type { Price } from '../session/model-spec.js';
@@ -54,10 +54,8 @@ export class Lengths {
   }
 }
 
-export interface PlanEstimate {
+export interface PlanEstimate extends Stake {
   text: string;
-  /** USD as it is ordered, with no cache. */
-  atStake: number;
   /** Jobs that are in an open batch. */
   waited: number;
   /** Which way each job goes, where that is not plain. */
@@ -98,6 +96,7 @@ export async function estimatePlan(
   const jobs = plan.jobs.filter((job) => !isSent(job) && job.file.answersTo(job.verdictKey).length === 0);
   const all = [...jobs, ...plan.later];
   const total = { tokens: 0, atStake: 0, live: 0, batch: 0, isPriced: true };
+  const underpriced: string[] = [];
   const ways = { batch: [] as string[], live: [] as string[] };
   for (const evaluator of new Set(all.map((job) => job.evaluator))) {
     const isOwn = (job: Pick<Job, 'evaluator'>): boolean => job.evaluator === evaluator;
@@ -105,14 +104,16 @@ export async function estimatePlan(
       tokensOf(sum(all.filter(isOwn).map(({ characters }) => characters[side])));
     const usage = { input: on('input'), output: on('output') };
     const [price, terms] = await Promise.all([priceOf(evaluator, env), pricedCacheTerms(evaluator, env)]);
-    const stake = stakeOf(evaluator, price, usage, env);
+    const stake = await stakeOf(evaluator, usage, env);
+    const uncached = price ? costAt(price, usage) : 0;
+    underpriced.push(...stake.underpriced);
     const saved = price && terms ? cacheSavingsOn(jobs.filter(isOwn), price, terms) : { live: 0, batch: 0 };
     const hasQueue = study !== undefined && hasBatches(findProvider(evaluator.id, env));
     ways[hasQueue ? 'batch' : 'live'].push(evaluator.id);
     total.tokens += usage.input;
-    total.atStake += stake * (batch && hasQueue ? BATCH_SHARE : 1);
-    total.live += stake - saved.live;
-    total.batch += hasQueue ? (stake - saved.batch) * BATCH_SHARE : stake - saved.live;
+    total.atStake += stake.atStake * (batch && hasQueue ? BATCH_SHARE : 1);
+    total.live += uncached - saved.live;
+    total.batch += hasQueue ? (uncached - saved.batch) * BATCH_SHARE : uncached - saved.live;
     total.isPriced &&= price !== null;
   }
 
@@ -120,6 +121,7 @@ export async function estimatePlan(
   const prices = ways.batch.length > 0 ? `${live} live, ${batched} in batches` : live;
   const waited = plan.jobs.filter(isSent).length;
   const notes = [
+    ...underpriced,
     waited > 0 &&
       `Already in a batch, and not in the estimate: ${waited}. This waits for them; --cancel-batches does not.`,
     batch && ways.batch.length > 0 && `In batches, which may take up to 24 hours each: ${ways.batch.join(', ')}.`,
@@ -130,6 +132,7 @@ export async function estimatePlan(
   return {
     text: `about ${formatTokens(total.tokens)} tokens in, ${total.isPriced ? prices : 'cost unknown'}`,
     atStake: total.atStake,
+    underpriced,
     waited,
     notes: notes.filter((note) => typeof note === 'string'),
   };

@@ -191,10 +191,10 @@ export async function runWork(
   const plan = work.plan(order.retryMissing);
   const isPaid = [...new Set(plan.jobs.map(({ evaluator }) => evaluator))].some((evaluator) => !isFree(evaluator, env));
   if (order.batch !== 'cancel' && (isPaid || order.batch)) {
-    const { text, atStake, notes } = await estimatePlan(study, plan, order, env);
+    const { text, notes, ...stake } = await estimatePlan(study, plan, order, env);
     for (const line of [`Estimate: ${text}.`, ...notes]) tell(line);
-    const question = atStake > 0 || !order.batch ? `${describePlan(plan, work)}. Start?` : undefined;
-    if (!(await agreeToSpend({ atStake, budget: order.budget, question }, options))) return { exit: EXIT.stoppedShort };
+    const question = stake.atStake > 0 || !order.batch ? `${describePlan(plan, work)}. Start?` : undefined;
+    if (!(await agreeToSpend({ stake, budget: order.budget, question }, options))) return { exit: EXIT.stoppedShort };
   }
   const watched = isWatched(options) && order.batch !== 'cancel';
   const rater = await Rater.hold(study, ratings, work, { env, watched, spentBefore });

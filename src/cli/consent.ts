@@ -4,10 +4,10 @@ import type { Environment } from '../models/model.js';
 import { splitModelId } from '../models/model-id.js';
 import { foreignEndpointOf } from '../models/providers.js';
 import { unique } from '../report/collections.js';
-import { checkStake, isHighStake, paidModelOf } from '../requests/budget.js';
+import { checkStake, isHighStake, paidModelOf, type Stake } from '../requests/budget.js';
 import { isScripted } from '../session/model-spec.js';
 import { modelsNeededBy } from '../study/can-run.js';
-import { describeEstimate, describeOutgrown, type Estimate, estimateWork, type Work } from '../study/estimate.js';
+import { describeEstimate, type Estimate, estimateWork, type Work, warningsOf } from '../study/estimate.js';
 import type { Plan } from '../study/plan.js';
 import { formatCost, plural } from '../text/format.js';
 import type { InputError } from '../text/input-error.js';
@@ -61,12 +61,12 @@ export function serversRefused(servers: readonly Server[]): InputError {
 
 /** False when the user declines. With nobody to ask, it throws where much is at stake and nothing caps it. */
 export async function agreeToSpend(
-  { atStake, budget, question }: { atStake: number; budget: number | null; question: string | undefined },
+  { stake, budget, question }: { stake: Stake; budget: number | null; question: string | undefined },
   options: ConsentOptions,
 ): Promise<boolean> {
   if (options.yes) return true;
-  if (!isWatched(options)) checkStake(atStake, budget, 'Set --budget, or add --yes.');
-  else if ((question || isHighStake(atStake, budget)) && !(await confirm(question ?? 'Go on?'))) {
+  if (!isWatched(options)) checkStake(stake, budget, { budget: 'Set --budget', agree: 'add --yes' });
+  else if ((question || isHighStake(stake, budget)) && !(await confirm(question ?? 'Go on?'))) {
     tell('Nothing was started.');
     return false;
   }
@@ -84,10 +84,10 @@ export async function agreeToWork(
   const lines = [
     ...(isPaid ? estimateLines(estimate, budget) : []),
     ...endpointLines(modelsNeededBy(work), env),
-    ...describeOutgrown(estimate),
+    ...warningsOf(estimate),
   ];
   for (const line of lines) tell(line);
-  return agreeToSpend({ atStake: estimate.atStake, budget, question: isPaid ? question : undefined }, options);
+  return agreeToSpend({ stake: estimate, budget, question: isPaid ? question : undefined }, options);
 }
 
 /** Asks on the terminal. Anything but yes is no. */

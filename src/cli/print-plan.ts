@@ -7,7 +7,7 @@ import { speakersOf } from '../requests/budget.js';
 import { checkNameIsFree } from '../store/studies.js';
 import { modelsNeededBy } from '../study/can-run.js';
 import { doubtsAbout } from '../study/doubts.js';
-import { describeOutgrown, estimateWork, plannedWork } from '../study/estimate.js';
+import { estimateWork, plannedWork, warningsOf } from '../study/estimate.js';
 import type { Plan } from '../study/plan.js';
 import { messageOf } from '../text/input-error.js';
 import { listSome } from '../text/suggest.js';
@@ -92,7 +92,7 @@ export async function printPlan(plan: Plan, env: Environment, { dir, json }: Com
       ...planHeading(plan),
       ...estimateLines(estimate, record.budget),
       ...endpointLines(models, env),
-      ...describeOutgrown(estimate),
+      ...warningsOf(estimate),
       ...doubtsAbout(record),
       ...designLines(record),
       ...(await powerLines(plan)),

@@ -8,6 +8,7 @@ import type { Study } from '../store/study.js';
 import { checkCycle, readCycle } from '../study/cycle-number.js';
 import { plural } from '../text/format.js';
 import { InputError } from '../text/input-error.js';
+import { remembered } from '../text/remembering.js';
 import { listSome } from '../text/suggest.js';
 import { cellAt, columnNamed, errorAt, keyOf, readSheet, type SheetRow, tableUnder } from './sheet.js';
 
@@ -35,12 +36,6 @@ const NO = ['no', 'n', 'false', '0'];
 
 /** A spreadsheet may show the whole number 7 as 7.0 or 7,00. */
 const withoutZeroDecimals = (text: string): string => text.replace(/^(-?\d+)[.,]0{1,2}$/, '$1');
-
-function remembered<Value>(known: Map<string, Value>, key: string, find: () => Value): Value {
-  const value = known.get(key) ?? find();
-  known.set(key, value);
-  return value;
-}
 
 function readBlind(text: string): boolean {
   if (![...YES, ...NO].includes(keyOf(text))) throw new InputError(`blind: expected yes or no, not "${text}".`);

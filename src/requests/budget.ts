@@ -14,6 +14,10 @@ const HIGH_STAKE = 100;
 /** Less than most hosted models cost. */
 const LOW_PRICE: Price = { input: 1, output: 1 };
 
+/** Less than any that is paid for. */
+const LEAST_PRICE: Price = { input: 0.01, output: 0.01 };
+const RATES = ['input', 'output', 'cache_read', 'cache_write'] as const;
+
 export class BudgetReached extends Error {}
 
 /** Whether what a model's requests cost will be known. */
@@ -21,8 +25,10 @@ export async function isPriced(model: ModelSpec, env: Environment): Promise<bool
   return findProvider(model.id, env).reportsCost || (await priceOf(model, env)) !== null;
 }
 
-export function isFree(model: ModelSpec, env: Environment): boolean {
-  return model.price ? model.price.input + model.price.output === 0 : findProvider(model.id, env).free;
+/** A study that prices a hosted model at zero does not make it free. */
+export function isFree({ id, price }: ModelSpec, env: Environment): boolean {
+  const provider = findProvider(id, env);
+  return price ? price.input + price.output === 0 && (provider.free || !isHosted(provider)) : provider.free;
 }
 
 /** The agent's model, and those that talk with it. */
@@ -56,22 +62,48 @@ export async function checkPriced(models: readonly ModelSpec[], env: Environment
   }
 }
 
-/** USD for these tokens. A hosted service charges for a model also when the price list is too old to have it. */
-export function stakeOf(model: ModelSpec, price: Price | null, usage: Usage, env: Environment): number {
-  const rate = price ?? (isHosted(findProvider(model.id, env)) ? LOW_PRICE : NO_CHARGE);
-  return costAt(rate, usage);
+/** What work may really cost. */
+export interface Stake {
+  /** USD with no cache, and with a low guess for hosted models whose price is not known. */
+  atStake: number;
+  /** A warning for each model whose own price is too low to believe. No budget can be trusted to cap those. */
+  underpriced: string[];
+  /** Sessions without an end are counted for their next ten cycles. */
+  unlimited?: boolean;
+}
+
+/** A hosted service charges for a model also when the price list is too old to have it, and whatever a study says. */
+export async function stakeOf(model: ModelSpec, usage: Usage, env: Environment): Promise<Stake> {
+  const { id, price } = model;
+  const provider = findProvider(id, env);
+  if (provider.free || !isHosted(provider))
+    return { atStake: costAt((await priceOf(model, env)) ?? NO_CHARGE, usage), underpriced: [] };
+  const listed = await priceOf({ id }, env);
+  const least = listed ?? LEAST_PRICE;
+  const low = RATES.find((rate) => (price?.[rate] ?? Infinity) < (least[rate] ?? 0) / 2);
+  if (!price || !low) return { atStake: costAt(price ?? listed ?? LOW_PRICE, usage), underpriced: [] };
+  const against = listed
+    ? `under half the list price of ${formatCost(listed[low] ?? 0)}`
+    : 'less than any paid service asks';
+  const warning = `Warning: the ${low} price given for ${id} is ${formatCost(price[low] ?? 0)}, ${against}. The bill may be far above the estimate and any budget.`;
+  return { atStake: costAt(listed ?? LOW_PRICE, usage), underpriced: [warning] };
 }
 
 function isHosted({ needsKey, key, baseUrl }: Provider): boolean {
   return needsKey || (key() !== undefined && !isLoopback(baseUrl));
 }
 
-export function isHighStake(usd: number, budget: number | null): boolean {
-  return budget === null && usd > HIGH_STAKE;
+export function isHighStake({ atStake, underpriced, unlimited = false }: Stake, budget: number | null): boolean {
+  return underpriced.length > 0 ? unlimited || atStake > HIGH_STAKE : budget === null && atStake > HIGH_STAKE;
 }
 
 /** For when nobody is there to be asked. */
-export function checkStake(usd: number, budget: number | null, fix: string): void {
-  if (!isHighStake(usd, budget)) return;
-  throw new InputError(`This may cost over ${formatCost(HIGH_STAKE)}, and there is no budget. ${fix}`);
+export function checkStake(stake: Stake, budget: number | null, fixes: { budget: string; agree: string }): void {
+  if (!isHighStake(stake, budget)) return;
+  const may = `This may cost over ${formatCost(HIGH_STAKE)}`;
+  throw new InputError(
+    stake.underpriced.length > 0
+      ? `${may}, and a price that was given looks too low to count it by. Correct the price, or ${fixes.agree}.`
+      : `${may}, and there is no budget. ${fixes.budget}, or ${fixes.agree}.`,
+  );
 }

@@ -4,7 +4,7 @@ import type { Environment } from '../models/model.js';
 import { costAt, priceOf } from '../models/prices.js';
 import { CHARACTERS_PER_TOKEN } from '../models/usage.js';
 import { findProtocol } from '../protocols/protocols.js';
-import { stakeOf } from '../requests/budget.js';
+import { type Stake, stakeOf } from '../requests/budget.js';
 import type { Setup } from '../session/events.js';
 import type { ModelSpec } from '../session/model-spec.js';
 import { counterpartsOf } from '../session/session.js';
@@ -30,16 +30,12 @@ export interface Work extends Setup {
   held?: number;
 }
 
-export interface Estimate {
+export interface Estimate extends Stake {
   input: number;
   output: number;
   /** USD for the models whose price is known: with every earlier step read from the cache, and with no cache. */
   cost: [cached: number, uncached: number];
   unpriced: string[];
-  /** USD with no cache, and with a low guess for hosted models whose price is not known. */
-  atStake: number;
-  /** Sessions without an end are counted for their next ten cycles. */
-  unlimited: boolean;
   /** Models whose sessions would pause, with the first cycle that would not fit. */
   outgrown: { model: string; context: number; cycle: number }[];
 }
@@ -154,8 +150,8 @@ function cyclesWithin(talk: Talk, context: number, most: number): number {
 
 export async function estimateWork(work: readonly Work[], env: Environment): Promise<Estimate> {
   const unlimited = work.some(({ settings }) => settings.cycles === 'unlimited');
-  const total: Estimate = { input: 0, output: 0, cost: [0, 0], unpriced: [], atStake: 0, unlimited, outgrown: [] };
-  const unpriced = new Set<string>();
+  const total = { input: 0, output: 0, cost: [0, 0] as Estimate['cost'], atStake: 0, unlimited };
+  const [unpriced, underpriced] = [new Set<string>(), new Set<string>()];
   const outgrown = new Map<string, Estimate['outgrown'][number]>();
   const contexts = new Map<string, number | null>();
 
@@ -167,7 +163,9 @@ export async function estimateWork(work: readonly Work[], env: Environment): Pro
     total.input += runs * input;
     total.output += runs * output;
     const price = await priceOf(model, env);
-    total.atStake += runs * stakeOf(model, price, { input, output }, env);
+    const stake = await stakeOf(model, { input, output }, env);
+    total.atStake += runs * stake.atStake;
+    for (const warning of stake.underpriced) underpriced.add(warning);
     if (price) {
       total.cost[0] += runs * costAt(price, { input, output, cacheWrite: fresh, cacheRead: input - fresh });
       total.cost[1] += runs * costAt(price, { input, output });
@@ -183,7 +181,7 @@ export async function estimateWork(work: readonly Work[], env: Environment): Pro
       outgrown.set(model.id, { model: model.id, context, cycle });
     }
   }
-  return { ...total, unpriced: [...unpriced], outgrown: [...outgrown.values()] };
+  return { ...total, unpriced: [...unpriced], underpriced: [...underpriced], outgrown: [...outgrown.values()] };
 }
 
 export function describeEstimate({ input, output, cost, unpriced, unlimited }: Estimate): string {
@@ -195,15 +193,15 @@ export function describeEstimate({ input, output, cost, unpriced, unlimited }: E
   return `about ${formatTokens(input)} tokens in and ${formatTokens(output)} out${scope}, before reasoning: ${money}`;
 }
 
-/** The estimate and its warning, as a form shows them. */
+/** The estimate and its warnings, as a form shows them. */
 export function estimateParagraph(estimate: Estimate): string {
-  return [`Estimate: ${describeEstimate(estimate)}.`, ...describeOutgrown(estimate)].join(' ');
+  return [`Estimate: ${describeEstimate(estimate)}.`, ...warningsOf(estimate)].join(' ');
 }
 
-export function describeOutgrown({ outgrown }: Estimate): string[] {
+export function warningsOf({ outgrown, underpriced }: Estimate): string[] {
   const each = outgrown.map(
     ({ model, context, cycle }) => `${model} (${formatTokens(context)} tokens) at about cycle ${cycle}`,
   );
   const warning = `Warning: the history may outgrow the context of ${listSome(each)}, which pauses a session.`;
-  return each.length > 0 ? [`${warning} With "context: summarize" it goes on.`] : [];
+  return [...underpriced, ...(each.length > 0 ? [`${warning} With "context: summarize" it goes on.`] : [])];
 }

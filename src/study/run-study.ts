@@ -39,8 +39,8 @@ export interface RunOptions {
 }
 
 async function checkConsent(work: Work[], budget: number | null, { env, yes }: Required<RunOptions>): Promise<void> {
-  if (yes || budget !== null) return;
-  checkStake((await estimateWork(work, env)).atStake, budget, 'Give the study one, or pass the option yes: true.');
+  const fixes = { budget: 'Give the study one', agree: 'pass the option yes: true' };
+  if (!yes) checkStake(await estimateWork(work, env), budget, fixes);
 }
 
 function agreeTo(servers: readonly Server[], { yes }: RunOptions): 'yes' {

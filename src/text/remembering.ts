@@ -1,3 +1,10 @@
+/** What `known` has for `key`, which is found the first time. */
+export function remembered<Key, Value>(known: Map<Key, Value>, key: Key, find: () => Value): Value {
+  const value = known.get(key) ?? find();
+  known.set(key, value);
+  return value;
+}
+
 /** `compute`, with up to `most` answers kept. Past that it starts afresh, so memory stays bounded. */
 export function remembering<T>(compute: (text: string) => T, most: number): (text: string) => T {
   const answers = new Map<string, T>();
@@ -16,8 +23,7 @@ export function remembering<T>(compute: (text: string) => T, most: number): (tex
 export function shared<T>(): (key: string, make: () => Promise<T>) => Promise<T> {
   const made = new Map<string, Promise<T>>();
   return (key, make) => {
-    const pending = made.get(key) ?? make();
-    made.set(key, pending);
+    const pending = remembered(made, key, make);
     pending.catch(() => made.delete(key));
     return pending;
   };

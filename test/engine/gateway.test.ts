@@ -105,6 +105,38 @@ test('with nobody to ask, over $100 without a budget needs --yes, however the wo
   await lab.ok('run -m vllm/m --price vllm/m=100000,0 --runs 1 --cycles 1 --yes');
 });
 
+test.each([
+  [
+    'openai/gpt-4o',
+    '{ input: 0, output: 0 }',
+    'input price given for openai/gpt-4o is $0, under half the list price of $2.50',
+  ],
+  [
+    'openai/gpt-4o',
+    '{ input: 2.5, output: 10, cache_read: 0.001 }',
+    'cache_read price given for openai/gpt-4o is $0.001',
+  ],
+  ['openai/gpt-9-unreleased', '{ input: 1, output: 0.0001 }', 'less than any paid service asks'],
+])('a study that prices %s at %s gets round neither consent nor a budget', async (id, price, warning) => {
+  const { lab, service } = await labWith(metered);
+  lab.write('s.yaml', `models: [{ id: ${id}, price: ${price} }]\nruns: 1\ncycles: 1\nbudget: 5`);
+  const refused = { code: 2, stderr: expect.stringMatching(/looks too low.*--yes/) };
+  expect(await lab.run('run s.yaml --cycles 10000')).toMatchObject(refused);
+  expect(await lab.run('run s.yaml --cycles unlimited')).toMatchObject(refused);
+  expect((await lab.ok('run s.yaml --dry-run')).stdout).toContain(warning);
+  expect(service.requests).toEqual([]);
+
+  expect((await lab.ok('run s.yaml')).stderr).toContain(warning);
+  expect(await lab.run('resume s --cycles 10000')).toMatchObject(refused);
+  expect((await lab.ok('rate s --dry-run')).stdout).toContain(warning);
+});
+
+test('a discount, and a server of your own at no charge, are believed', async () => {
+  const { lab } = await labWith(metered);
+  const { estimate } = await lab.json('run -m openai/gpt-4o vllm/m --price openai/gpt-4o=1.5,6 vllm/m=0,0 --dry-run');
+  expect(estimate.underpriced).toEqual([]);
+});
+
 test('a model without a price, whose service would have said its cost, still uses up a budget', async () => {
   const body = chunk({ choices: [{ delta: { content: 'Rest.' }, finish_reason: 'stop' }] });
   const { lab, service } = await labWith(() => ({ raw: { body } }));

@@ -179,6 +179,7 @@ function testPrimary(
   const frozen = sentences(
     `${name} compares ${primary.measure} by ${primary.factor}, two-sided at ${SIGNIFICANT}${tests.length > 1 ? `, with Holm's correction over its ${plural(tests.length, 'comparison')}` : ''}.`,
     `It was frozen at ${primary.frozenAt}, with the hash ${primary.hash}.`,
+    sample?.measure.source === 'rating' && 'Its evaluators were not frozen, so say when you chose them.',
     subjects.some(({ log }) => log.session.header.paraphrase !== null) &&
       'It is over sessions, so it speaks for these paraphrases only.',
   );

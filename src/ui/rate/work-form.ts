@@ -106,9 +106,10 @@ async function actionOf(
   try {
     const work = await workOn(terms);
     const plan = work.plan(terms.retryMissing);
-    const { text, waited } = await estimatePlan(study, plan, terms, lab.env);
+    const { text, waited, underpriced } = await estimatePlan(study, plan, terms, lab.env);
     const detail = [
       plan.jobs.length > 0 && text,
+      underpriced.length > 0 && 'at a price that looks far too low',
       waited > 0 && `${waited} already in a batch`,
       plan.alreadyThere > 0 && `${plan.alreadyThere} already there`,
       plan.leftOut.length > 0 && `${plan.leftOut.length} left out`,
