@@ -1,8 +1,9 @@
 // Agents, verdicts and questions are billed by the same rules.
-import { once } from 'node:events';
+
 import { createServer } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
 import { diarist, isRating, labWith } from '../support/agents.js';
+import { listenAnew } from '../support/loopback.js';
 
 const PRICE = '--price vllm/m=100,0';
 const USAGE = { input: 1000, output: 10 };
@@ -11,12 +12,11 @@ const chunk = (content) => `data: ${JSON.stringify(content)}\n\n`;
 
 async function serving(handle) {
   const server = createServer((request, response) => request.resume().on('end', () => handle(response)));
-  await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => {
     server.closeAllConnections();
     server.close();
   });
-  return `http://127.0.0.1:${server.address().port}/v1`;
+  return `http://${await listenAnew(server)}/v1`;
 }
 
 const LOSSES = {

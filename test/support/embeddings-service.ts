@@ -1,8 +1,8 @@
 // An OpenAI-style embeddings endpoint on loopback.
-import { once } from 'node:events';
+
 import { createServer, type IncomingHttpHeaders } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
+import { listenAnew } from './loopback.js';
 
 /** In place of a vector: an HTTP answer, sent as it is. */
 export interface RawAnswer {
@@ -35,9 +35,8 @@ export async function startEmbeddings(vectorOf: (text: string) => number[] | Raw
     const { status, body } = await answer(request);
     response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,
+    url: `http://${await listenAnew(server)}/v1`,
     texts,
     headers,
     async close(): Promise<void> {

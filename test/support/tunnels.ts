@@ -1,10 +1,10 @@
 // TLS and a proxy on loopback. The name below resolves nowhere: only this proxy knows where it leads.
 import { generateKeyPairSync, sign, X509Certificate } from 'node:crypto';
-import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { type AddressInfo, connect, type Server, type Socket } from 'node:net';
+import { connect, type Server, type Socket } from 'node:net';
 import { createServer as createTlsServer } from 'node:tls';
 import { onTestFinished } from 'vitest';
+import { listenAnew } from './loopback.js';
 
 export const FAR_HOST = 'models.test';
 
@@ -40,12 +40,11 @@ function join(socket: Socket, url: string): void {
 async function listen(server: Server): Promise<string> {
   const sockets: Socket[] = [];
   server.on('connection', (socket) => sockets.push(socket.on('error', () => {})));
-  await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => {
     for (const socket of sockets) socket.destroy();
     server.close();
   });
-  return `127.0.0.1:${(server.address() as AddressInfo).port}`;
+  return listenAnew(server);
 }
 
 /** Node cannot issue a certificate, and a private key does not belong in a repository. */

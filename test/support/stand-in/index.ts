@@ -1,8 +1,8 @@
 // A loopback server that plays every provider, and refuses what the real one is known to refuse.
-import { once } from 'node:events';
+
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { text as readText } from 'node:stream/consumers';
+import { listenAnew } from '../loopback.js';
 import { type Answer, type Batch, BatchQueues } from './batches.js';
 import { chat } from './chat.js';
 import { errorReply, jsonReply } from './errors.js';
@@ -107,11 +107,10 @@ export async function startStandIn({
     }
   }
 
-  const server = createServer({ noDelay: true, keepAliveTimeout: 0 }, serve).listen(0, '127.0.0.1');
+  const server = createServer({ noDelay: true, keepAliveTimeout: 0 }, serve);
   let connections = 0;
   server.on('connection', () => connections++);
-  await once(server, 'listening');
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const url = `http://${await listenAnew(server)}`;
   return {
     url,
     env: Object.fromEntries(PROVIDERS.flatMap((provider) => variablesOf(provider, url))),
