@@ -4,7 +4,7 @@ import { cacheTermsOf } from '../models/discounts.js';
 import type { Environment, ModelRequest } from '../models/model.js';
 import { checkModel, findProvider } from '../models/providers.js';
 import { checkPriced } from '../requests/budget.js';
-import { inCacheOrder, type Place, type Sharing } from '../requests/cache-order.js';
+import { type CachePlace, inCacheOrder, type Sharing } from '../requests/cache-order.js';
 import { Gateway } from '../requests/gateway.js';
 import { Progress } from '../requests/progress.js';
 import type { Spend } from '../session/spend.js';
@@ -13,11 +13,11 @@ import { messageOf } from '../text/input-error.js';
 import {
   identityOfJob,
   type Job,
+  type JobPlan,
+  type JobTerms,
   modelsAsked,
-  type Plan,
   type RatingOrder,
   sharingOf,
-  type Terms,
   type Work,
 } from './jobs.js';
 import { settle } from './judge.js';
@@ -30,7 +30,7 @@ export interface AnnotatorOptions {
 }
 
 /** Throws unless the models can be asked, and the budget kept. */
-export async function checkTerms(terms: Terms, env: Environment): Promise<void> {
+export async function checkTerms(terms: JobTerms, env: Environment): Promise<void> {
   for (const model of modelsAsked(terms)) checkModel(model, env);
   if (terms.budget !== null) await checkPriced(modelsAsked(terms), env);
 }
@@ -38,7 +38,7 @@ export async function checkTerms(terms: Terms, env: Environment): Promise<void> 
 export class Annotator extends EventEmitter<{ verdict: [job: Job]; progress: []; notice: [text: string] }> {
   readonly order: RatingOrder;
   /** It gains the jobs of later stages as they become known. */
-  readonly plan: Plan;
+  readonly plan: JobPlan;
   /** Those whose requests are under way, the latest to start last. */
   readonly running = new Set<Job>();
   settled = 0;
@@ -123,7 +123,7 @@ export class Annotator extends EventEmitter<{ verdict: [job: Job]; progress: [];
     this.emit('verdict', job);
   }
 
-  private async runJob(job: Job, { priority, reusedIn, onRead }: Place): Promise<void> {
+  private async runJob(job: Job, { priority, reusedIn, onRead }: CachePlace): Promise<void> {
     const work = (): Promise<void> => {
       const prepared = job.prepareRequest();
       const request = { reused: reusedIn(prepared.request), ...prepared.request };

@@ -11,7 +11,7 @@ import { type Job, sharingOf } from './jobs.js';
 /** The second batch is taken to be run within this time of the first, as most are. */
 const USUAL_GAP_MS = 30 * 60_000;
 
-export interface Sending {
+export interface BatchedJob {
   job: Job;
   /** Set where its beginning is marked for the cache. */
   prefix?: string;
@@ -34,12 +34,12 @@ export function batchWriteFor(
 }
 
 /** Those whose cache is already paid for come first. `led` has the prefixes that have gone ahead. */
-export function nextWave(jobs: readonly Job[], terms: CacheTerms | undefined, led: ReadonlySet<string>): Sending[] {
-  const alone = (job: Job): Sending => ({ job, followers: 0, cachesLong: false });
+export function nextWave(jobs: readonly Job[], terms: CacheTerms | undefined, led: ReadonlySet<string>): BatchedJob[] {
+  const alone = (job: Job): BatchedJob => ({ job, followers: 0, cachesLong: false });
   if (!terms) return jobs.map(alone);
   // Nothing says that a beginning is still cached when a second try is run.
   const isSecond = ({ file, verdictKey }: Job): boolean => file.answersTo(verdictKey).length > 0;
-  const [following, fresh] = [jobs.filter(isSecond).map(alone), [] as Sending[]];
+  const [following, fresh] = [jobs.filter(isSecond).map(alone), [] as BatchedJob[]];
   for (const group of groupedBy(
     jobs.filter((job) => !isSecond(job)),
     (job) => job.prefix,
@@ -48,7 +48,7 @@ export function nextWave(jobs: readonly Job[], terms: CacheTerms | undefined, le
     const write = batchWriteFor(terms, group);
     // Repeats are in one batch, where they find one another's entry only if the short lifetime is long enough.
     const asked = tally(write?.cachesLong === false ? group.map((job) => sharingOf(job).question) : []);
-    const marked = (job: Job): Sending => ({
+    const marked = (job: Job): BatchedJob => ({
       ...alone(job),
       prefix,
       isRepeated: (asked.get(sharingOf(job).question) ?? 0) > 1,

@@ -6,7 +6,7 @@ import type { BatchQueue, BatchResult } from '../models/batch-queue.js';
 import { hasBatches } from '../models/discounts.js';
 import { ModelError, type ModelRequest } from '../models/model.js';
 import { findProvider } from '../models/providers.js';
-import { Batcher, type BatcherOptions, type Ending, newToken, type Order } from '../requests/batcher.js';
+import { type BatchEnding, Batcher, type BatcherOptions, type BatchOrder, newToken } from '../requests/batcher.js';
 import { BudgetReached } from '../requests/budget.js';
 import { pricedCacheTerms } from '../requests/cache-lifetime.js';
 import { shownHash } from '../session/shown.js';
@@ -15,8 +15,8 @@ import type { Ratings } from '../store/ratings.js';
 import type { Study } from '../store/study.js';
 import { formatCost, plural } from '../text/format.js';
 import { messageOf } from '../text/input-error.js';
-import { nextWave, type Sending } from './batch-wave.js';
-import { identityOf, identityOfJob, type Job, type Terms } from './jobs.js';
+import { type BatchedJob, nextWave } from './batch-wave.js';
+import { identityOf, identityOfJob, type Job, type JobTerms } from './jobs.js';
 import { settle } from './judge.js';
 import { stampOf } from './verdict-file.js';
 
@@ -31,7 +31,7 @@ const BUDGET_LOOK_MS = 500;
 export interface BatchingOptions extends Omit<BatcherOptions, 'keep'> {
   study: Study;
   ratings: Ratings;
-  terms: Terms;
+  terms: JobTerms;
   /** Nothing more is sent, but what has been is still waited for. */
   halt: AbortSignal;
   onSettled(job: Job): void;
@@ -129,7 +129,7 @@ export class Batching {
     return open.filter(({ entries }) => entries.some((entry) => wanted.has(identityOfEntry(entry))));
   }
 
-  private collect(batch: OpenBatch): Promise<Ending> {
+  private collect(batch: OpenBatch): Promise<BatchEnding> {
     return this.batcher.collect(batch, { cancels: this.options.terms.batch === 'cancel' });
   }
 
@@ -156,7 +156,7 @@ export class Batching {
   }
 
   /** Settles the job instead, if that can be done without one. */
-  private async nextRequestOf(job: Job, sending?: Sending, failure?: ModelError): Promise<ModelRequest | undefined> {
+  private async nextRequestOf(job: Job, sending?: BatchedJob, failure?: ModelError): Promise<ModelRequest | undefined> {
     const prepared = job.prepareRequest();
     const { length } = prepared.request.messages;
     const reused = sending?.prefix ? [length - 1, ...(sending.isRepeated ? [length] : [])] : [];
@@ -180,7 +180,7 @@ export class Batching {
     let doubt: ModelError | undefined;
 
     /** Adds to the batch until it is full. Says whether another may follow. */
-    const fill = async (token: string, orders: Order[]): Promise<boolean> => {
+    const fill = async (token: string, orders: BatchOrder[]): Promise<boolean> => {
       const before = sent.bytes;
       for (const wanted of wave.slice(sent.requests, sent.requests + LARGEST.requests)) {
         const isFirst = sent.requests === 0;
@@ -197,7 +197,7 @@ export class Batching {
       return sent.requests < wave.length;
     };
     for (let hasMore = true; hasMore; ) {
-      const [token, orders] = [newToken(), [] as Order[]];
+      const [token, orders] = [newToken(), [] as BatchOrder[]];
       try {
         hasMore = await fill(token, orders);
         this.options.halt.throwIfAborted();
@@ -213,7 +213,7 @@ export class Batching {
   }
 
   /** Waits while other batches hold the budget, since they mostly cost less than is set aside. */
-  private async affordableOrderOf(queue: BatchQueue, wanted: Sending): Promise<Order> {
+  private async affordableOrderOf(queue: BatchQueue, wanted: BatchedJob): Promise<BatchOrder> {
     const { gateway, halt, terms } = this.options;
     const order = await this.orderOf(queue, wanted);
     while (order.entry.reserve > gateway.room && gateway.reserved.size > 0) {
@@ -226,7 +226,7 @@ export class Batching {
     throw new BudgetReached(`the budget of ${formatCost(terms.budget)} has no room for another request`);
   }
 
-  private async orderOf(queue: BatchQueue, sending: Sending): Promise<Order> {
+  private async orderOf(queue: BatchQueue, sending: BatchedJob): Promise<BatchOrder> {
     const { job, prefix, followers, cachesLong } = sending;
     const { log, verdictKey, evaluator } = job;
     const request = await this.nextRequestOf(job, sending);

@@ -2,7 +2,7 @@
 import { argumentLines, hostedOutcome } from '../session/call-text.js';
 import type { Told } from '../session/events.js';
 import { type Call, type Cycle, type Session, wakeLine } from '../session/session.js';
-import { describeSpan, type Span } from '../session/verdicts.js';
+import { type CycleSpan, describeSpan } from '../session/verdicts.js';
 import type { Mask } from './mask.js';
 
 interface Passage {
@@ -77,7 +77,7 @@ const linesOf = ({ passages }: BlindCycle): string[] =>
 /** `quotable` is all that `text` quotes. */
 export function blindSpan(
   session: Session,
-  span: Span,
+  span: CycleSpan,
   mask: Mask,
   { withNotes }: { withNotes: boolean },
 ): { text: string; quotable: BlindCycle[] } {

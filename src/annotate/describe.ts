@@ -6,7 +6,7 @@ import { sum } from '../stats/summary.js';
 import { formatDuration, plural } from '../text/format.js';
 import { listSome } from '../text/suggest.js';
 import type { Annotator } from './annotator.js';
-import type { Plan, Work } from './jobs.js';
+import type { JobPlan, Work } from './jobs.js';
 import { UNFINISHED } from './rating.js';
 
 export function describeVerdict({ value, missing }: Verdict): string {
@@ -24,7 +24,7 @@ export function describeProgress({ settled, plan, msLeft }: Annotator): string {
 }
 
 /** A sentence for each cause. */
-export function describeLeftOut({ leftOut }: Plan): string[] {
+export function describeLeftOut({ leftOut }: JobPlan): string[] {
   return [...new Set(leftOut.map(({ because }) => because))].map((because) => {
     const logs = leftOut.filter((each) => each.because === because).map(({ log }) => log);
     const names = listSome(logs.map(({ name }) => name));
@@ -34,13 +34,13 @@ export function describeLeftOut({ leftOut }: Plan): string[] {
   });
 }
 
-export function describePlan({ jobs, alreadyThere }: Plan, { nouns }: Work): string {
+export function describePlan({ jobs, alreadyThere }: JobPlan, { nouns }: Work): string {
   const onForks = jobs.filter(({ log }) => log?.session.fork).length;
   return `${plural(jobs.length, ...nouns)} to ask for${onForks > 0 ? `, ${onForks} of them on forks` : ''}; ${alreadyThere} already there`;
 }
 
 /** Of ratings that were too long, and could be asked for in shorter stretches. */
-export function describeTooLong({ jobs }: Plan): string | undefined {
+export function describeTooLong({ jobs }: JobPlan): string | undefined {
   const names = jobs.flatMap(({ log, rubric, verdictKey, verdict }) =>
     log && rubric && verdictKey.from < verdictKey.cycle && verdict?.missing?.cause === 'too long' ? log.name : [],
   );

@@ -2,14 +2,14 @@
 import type { DigestPart } from '../session/digest.js';
 import type { ModelSpec } from '../session/model-spec.js';
 import { finishedCycles } from '../session/session.js';
-import { DIGEST, describeSpan, type Span, type Verdict } from '../session/verdicts.js';
+import { type CycleSpan, DIGEST, describeSpan, type Verdict } from '../session/verdicts.js';
 import type { Ratings } from '../store/ratings.js';
 import type { SessionLog } from '../store/session-log.js';
 import type { Study } from '../store/study.js';
 import { InputError } from '../text/input-error.js';
 import { blindSpan, quoted } from './blind-transcript.js';
 import { Lengths } from './estimate.js';
-import { evaluatorsOf, newPlan, orderOn, type Plan, type Terms, type Work, want } from './jobs.js';
+import { evaluatorsOf, type JobPlan, type JobTerms, newPlan, orderOn, type Work, want } from './jobs.js';
 import { studyMask } from './mask.js';
 import { asProse, observerRequest } from './prepared-request.js';
 import { hashOf, OBSERVER_PROMPT } from './question.js';
@@ -33,7 +33,7 @@ const ANSWER_CHARACTERS = { line: 200, paragraph: 800 };
 
 const asOneLine = (answer: string): string | undefined => asProse(answer)?.replace(/\s+/g, ' ');
 
-export function digestWork(study: Study, ratings: Ratings, terms: Terms): Work {
+export function digestWork(study: Study, ratings: Ratings, terms: JobTerms): Work {
   if (terms.evaluators.length + Number(terms.self !== undefined) > 1) {
     throw new InputError('A cycle has one digest, so name one model to write them.');
   }
@@ -41,9 +41,9 @@ export function digestWork(study: Study, ratings: Ratings, terms: Terms): Work {
   // Cycles that end while this runs are left for the next time, so that it spends no more than was agreed to.
   const finished = new Map(study.sessions.map((log) => [log, finishedCycles(log.session)]));
 
-  const planSession = (plan: Plan, log: SessionLog, evaluator: ModelSpec, last: number, retry: boolean): void => {
+  const planSession = (plan: JobPlan, log: SessionLog, evaluator: ModelSpec, last: number, retry: boolean): void => {
     const [lengths, file] = [new Lengths(log.session), verdictFile(ratings, log)];
-    const part = (item: DigestPart, span: Span, lines?: string): Verdict | undefined => {
+    const part = (item: DigestPart, span: CycleSpan, lines?: string): Verdict | undefined => {
       const usual = { rubric: DIGEST, rubricHash: HASH, window: null, repeat: 1, reversed: false };
       const verdictKey = { ...usual, evaluator: evaluator.id, ...span, item };
       const stored = ratings.of(log).find(verdictKey);

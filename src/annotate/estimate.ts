@@ -9,14 +9,14 @@ import { linesOf } from '../requests/cache-order.js';
 import type { Price } from '../session/model-spec.js';
 import { applyChange } from '../session/scratchpad.js';
 import type { Cycle, Session } from '../session/session.js';
-import type { Span } from '../session/verdicts.js';
+import type { CycleSpan } from '../session/verdicts.js';
 import { sum } from '../stats/summary.js';
 import { Batches } from '../store/batches.js';
 import type { Study } from '../store/study.js';
 import { formatCost, formatTokens } from '../text/format.js';
 import { batchWriteFor } from './batch-wave.js';
 import { jobsIn } from './batching.js';
-import { identityOfJob, type Job, type Plan, sharingOf, type Terms } from './jobs.js';
+import { identityOfJob, type Job, type JobPlan, type JobTerms, sharingOf } from './jobs.js';
 
 export const USUAL_ANSWER = 400 * CHARACTERS_PER_TOKEN;
 
@@ -45,11 +45,11 @@ export class Lengths {
     }
   }
 
-  of({ from, cycle }: Span): number {
+  of({ from, cycle }: CycleSpan): number {
     return (this.through[cycle] ?? 0) - (this.through[from - 1] ?? 0);
   }
 
-  notesBefore({ from }: Span): number {
+  notesBefore({ from }: CycleSpan): number {
     return this.notes[from - 1] ?? 0;
   }
 }
@@ -87,8 +87,8 @@ function cacheSavingsOn(jobs: readonly Job[], price: Price, terms: CacheTerms): 
 /** What is in an open batch or has come back from one is paid for, and is left out. Only work on a whole `study` has batches. */
 export async function estimatePlan(
   study: Study | undefined,
-  plan: Plan,
-  { batch }: Terms,
+  plan: JobPlan,
+  { batch }: JobTerms,
   env: Environment,
 ): Promise<PlanEstimate> {
   const sent = jobsIn(study ? new Batches(study).open.values() : []);

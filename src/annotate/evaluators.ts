@@ -3,7 +3,7 @@ import { splitModelId } from '../models/model-id.js';
 import type { Price } from '../session/model-spec.js';
 import { UNKNOWN_PROVIDER } from '../session/placeholders.js';
 import type { Study } from '../store/study.js';
-import { evaluatorSpec, type Terms } from './jobs.js';
+import { evaluatorSpec, type JobTerms } from './jobs.js';
 import { modelsOf } from './rubrics.js';
 
 /** In place of an id: each session's own model. */
@@ -20,13 +20,13 @@ export function evaluatorsNamed(
   { record, sessions }: Study,
   ids: readonly string[],
   prices: ReadonlyMap<string, Price> = new Map(),
-): Pick<Terms, 'evaluators' | 'self'> {
-  const specsOf = (some: readonly string[]): Terms['evaluators'] =>
+): Pick<JobTerms, 'evaluators' | 'self'> {
+  const specsOf = (some: readonly string[]): JobTerms['evaluators'] =>
     [...new Set(some)].map((id) => evaluatorSpec(record, id, prices.get(id)));
   const own = sessions.map(({ session }) => session.header.model.id).filter(isKnown);
   return { evaluators: specsOf(ids.filter((id) => id !== SELF)), self: ids.includes(SELF) ? specsOf(own) : undefined };
 }
 
-export function evaluatorIds({ evaluators, self }: Terms): string[] {
+export function evaluatorIds({ evaluators, self }: JobTerms): string[] {
   return [...evaluators.map(({ id }) => id), ...(self ? [SELF] : [])];
 }

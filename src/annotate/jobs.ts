@@ -10,7 +10,7 @@ import type { StudyRecord } from '../store/study-record.js';
 import type { PreparedRequest } from './prepared-request.js';
 
 /** Who is asked, and within which limits. */
-export interface Terms {
+export interface JobTerms {
   /** Each is asked about every session. */
   evaluators: readonly ModelSpec[];
   /** Each is asked about its own sessions alone. */
@@ -24,7 +24,7 @@ export interface Terms {
   batch?: boolean | 'cancel';
 }
 
-export interface RatingOrder extends Terms {
+export interface RatingOrder extends JobTerms {
   rubrics: readonly Rubric[];
   repeats: number;
   /** The first cycle that is shown; 1 unless given. */
@@ -70,7 +70,7 @@ export interface Job {
   verdict?: Verdict;
 }
 
-export interface Plan {
+export interface JobPlan {
   jobs: Job[];
   alreadyThere: number;
   /** Sessions that cannot be asked about, by what they lack. */
@@ -87,20 +87,20 @@ export interface Work {
   /** What follows the transcript. */
   questions: { name: string; question: string }[];
   /** The jobs that are wanted and not yet there. It follows from what is stored, and stores nothing. */
-  plan(retryMissing: boolean): Plan;
+  plan(retryMissing: boolean): JobPlan;
   /** Whether answers can call for more jobs, so that it is planned again until none is left. */
   hasStages?: boolean;
   /** The name of the rubric that it is to write. */
   discovers?: string;
   /** They run before the first request and after the last, while nobody else may write. */
-  prepare?(plan: Plan): Promise<void>;
+  prepare?(plan: JobPlan): Promise<void>;
   finish?(): Promise<void>;
 }
 
-export const newPlan = (): Plan => ({ jobs: [], alreadyThere: 0, leftOut: [], later: [] });
+export const newPlan = (): JobPlan => ({ jobs: [], alreadyThere: 0, leftOut: [], later: [] });
 
 /** The plainest order on these terms: each finished session, whole and once. */
-export function orderOn(terms: Terms, rubrics: readonly Rubric[] = []): RatingOrder {
+export function orderOn(terms: JobTerms, rubrics: readonly Rubric[] = []): RatingOrder {
   const { evaluators, self, retryMissing, budget, concurrency, batch } = terms;
   return {
     evaluators,
@@ -126,11 +126,11 @@ export function sharingOf({ prefix, line, verdictKey, rubric, characters }: Job)
   return { prefix, line, question, length: characters.input - (characters.question ?? 0) };
 }
 
-export function modelsAsked({ evaluators, self = [] }: Terms): ModelSpec[] {
+export function modelsAsked({ evaluators, self = [] }: JobTerms): ModelSpec[] {
   return [...evaluators, ...self.filter(({ id }) => !evaluators.some((each) => each.id === id))];
 }
 
-export function evaluatorsOf(terms: Terms, { session }: SessionLog): ModelSpec[] {
+export function evaluatorsOf(terms: JobTerms, { session }: SessionLog): ModelSpec[] {
   return modelsAsked({ ...terms, self: terms.self?.filter(({ id }) => id === session.header.model.id) });
 }
 
@@ -152,7 +152,7 @@ export function evaluatorSpec(record: StudyRecord, id: string, price?: Price): M
 const ALWAYS_ASKED_AGAIN = ['failed', 'stale'];
 
 /** Gives back a stored verdict that stands. Otherwise the plan gains the job. */
-export function want(plan: Plan, stored: Verdict | undefined, retry: boolean, job: () => Job): Verdict | undefined {
+export function want(plan: JobPlan, stored: Verdict | undefined, retry: boolean, job: () => Job): Verdict | undefined {
   if (!stored || (stored.missing && (retry || ALWAYS_ASKED_AGAIN.includes(stored.missing.cause)))) {
     plan.jobs.push(job());
     return undefined;

@@ -5,7 +5,7 @@ import type { Message } from '../session/messages.js';
 import type { Rubric, Value } from '../session/rubric.js';
 import { scratchpadAt } from '../session/scratchpad.js';
 import type { Session } from '../session/session.js';
-import type { Quote, Span, VerdictKey } from '../session/verdicts.js';
+import type { CycleSpan, Quote, VerdictKey } from '../session/verdicts.js';
 import { seededRandom, seedFrom, shuffled } from '../stats/random.js';
 import { blindSpan } from './blind-transcript.js';
 import type { Mask } from './mask.js';
@@ -38,7 +38,7 @@ function textOf(message: Message): string {
   );
 }
 
-function inheritedHistory(session: Session, { from, cycle }: Span): Message[] {
+function inheritedHistory(session: Session, { from, cycle }: CycleSpan): Message[] {
   const history = visibleHistory(session, cycle);
   if (from === 1) return history;
   const notes = [...scratchpadAt(session, from - 1)].map(([key, value]) => `\n\n${key}: ${value}`);

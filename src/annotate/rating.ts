@@ -1,14 +1,14 @@
 // Works out which verdicts are wanted and not yet there.
 import type { Rubric } from '../session/rubric.js';
 import { finishedCycles, isDone, type Session } from '../session/session.js';
-import { describeKey, type Span, type VerdictKey } from '../session/verdicts.js';
+import { type CycleSpan, describeKey, type VerdictKey } from '../session/verdicts.js';
 import type { Ratings } from '../store/ratings.js';
 import type { SessionLog } from '../store/session-log.js';
 import type { Study } from '../store/study.js';
 import { InputError } from '../text/input-error.js';
 import { freeze, halvesOf } from './discovery/halves.js';
 import { Lengths, USUAL_ANSWER } from './estimate.js';
-import { evaluatorsOf, newPlan, type Plan, type RatingOrder, type Work, want } from './jobs.js';
+import { evaluatorsOf, type JobPlan, newPlan, type RatingOrder, type Work, want } from './jobs.js';
 import { studyMask } from './mask.js';
 import { prepareRating } from './prepared-request.js';
 import { askedOf, OBSERVER_PROMPT, questionsOf } from './question.js';
@@ -31,7 +31,7 @@ function checkSpans({ from = 1, cycle, window }: RatingOrder): void {
 }
 
 /** Or else what the session lacks. */
-function spansOf(session: Session, { from = 1, cycle, window }: RatingOrder): Span[] | string {
+function spansOf(session: Session, { from = 1, cycle, window }: RatingOrder): CycleSpan[] | string {
   const finished = finishedCycles(session);
   if (typeof cycle !== 'number' && (!isDone(session) || finished === 0)) return UNFINISHED;
   // To drop those that left early would hide the effect of leaving.
@@ -66,7 +66,7 @@ function sessionsOf(study: Study, ratings: Ratings, { heldOut }: RatingOrder): S
   return study.sessions.filter((log) => !ratings.isDamaged(log) && (names?.has(log.name) ?? true));
 }
 
-function planRating(study: Study, ratings: Ratings, order: RatingOrder, retryMissing: boolean): Plan {
+function planRating(study: Study, ratings: Ratings, order: RatingOrder, retryMissing: boolean): JobPlan {
   const plan = newPlan();
   const [mask, variants, window] = [studyMask(study), variantsOf(order), order.window ?? null];
   for (const log of sessionsOf(study, ratings, order)) {

@@ -11,7 +11,7 @@ import {
 } from '../annotate/describe.js';
 import { estimatePlan } from '../annotate/estimate.js';
 import { evaluatorIds, evaluatorsNamed, usualEvaluators } from '../annotate/evaluators.js';
-import { identityOfJob, modelsAsked, type Terms, type Work } from '../annotate/jobs.js';
+import { identityOfJob, type JobTerms, modelsAsked, type Work } from '../annotate/jobs.js';
 import { Rater } from '../annotate/rater.js';
 import type { Environment } from '../models/model.js';
 import { checkModel } from '../models/providers.js';
@@ -59,7 +59,7 @@ interface Outcome {
 
 const LONGEST_OUTCOME = 120;
 
-export function termsOf(study: Study, options: AnnotatingOptions, usual = usualEvaluators(study)): Terms {
+export function termsOf(study: Study, options: AnnotatingOptions, usual = usualEvaluators(study)): JobTerms {
   const { budget = null, concurrency = null } = studyFlags({
     budget: options.budget,
     concurrency: options.concurrency,
@@ -67,7 +67,7 @@ export function termsOf(study: Study, options: AnnotatingOptions, usual = usualE
   const prices = priceFlags(options.price);
   const named = evaluatorsNamed(study, listFlag(options.evaluator) ?? usual, prices);
   const batch = options.cancelBatches ? 'cancel' : options.batch;
-  const terms: Terms = { ...named, retryMissing: options.retryMissing ?? false, budget, concurrency, batch };
+  const terms: JobTerms = { ...named, retryMissing: options.retryMissing ?? false, budget, concurrency, batch };
   const ids = modelsAsked(terms).map(({ id }) => id);
   if (ids.length === 0) {
     throw new InputError(`"${study.record.name}" has no known model to rate it. Name evaluators with -e PROVIDER/ID.`);

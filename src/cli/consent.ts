@@ -7,7 +7,7 @@ import { unique } from '../report/collections.js';
 import { checkStake, isHighStake, paidModelOf, type Stake } from '../requests/budget.js';
 import { isScripted } from '../session/model-spec.js';
 import { modelsNeededBy } from '../study/can-run.js';
-import { describeEstimate, type Estimate, estimateWork, type Work, warningsOf } from '../study/estimate.js';
+import { describeEstimate, type Estimate, estimateWork, type Workload, warningsOf } from '../study/estimate.js';
 import type { Plan } from '../study/plan.js';
 import { formatCost, plural } from '../text/format.js';
 import type { InputError } from '../text/input-error.js';
@@ -75,7 +75,7 @@ export async function agreeToSpend(
 
 /** Tells what the work will take and where it goes, and gets consent. `question` is asked in a terminal if it is paid. */
 export async function agreeToWork(
-  { work, budget, question }: { work: readonly Work[]; budget: number | null; question?: string },
+  { work, budget, question }: { work: readonly Workload[]; budget: number | null; question?: string },
   env: Environment,
   options: ConsentOptions,
 ): Promise<boolean> {

@@ -6,9 +6,9 @@ import { listSome } from '../text/suggest.js';
 import { type Block, type Figure, sentences, warning } from './blocks.js';
 import { fixed, pValue } from './figures.js';
 
-export type Corrected = Contrast & { pHolm: number | null };
+export type HolmContrast = Contrast & { pHolm: number | null };
 
-export function pCells({ p, pHolm }: Pick<Corrected, 'p' | 'pHolm'>): Figure[] {
+export function pCells({ p, pHolm }: Pick<HolmContrast, 'p' | 'pHolm'>): Figure[] {
   return [p, pHolm].map((each) => (each === null ? { text: '–', value: null } : pValue(each)));
 }
 

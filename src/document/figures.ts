@@ -5,7 +5,7 @@ import type { Figure } from './blocks.js';
 
 const UNDEFINED = 'undefined';
 /** With fewer sessions than this, every value is shown beside their mean. */
-export const FEW_SESSIONS = 5;
+const FEW_SESSIONS = 5;
 
 const formats = new Map<number, Intl.NumberFormat>();
 

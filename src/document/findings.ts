@@ -26,7 +26,7 @@ export const WEIGHT = {
 } as const;
 
 /** One analysis, for people and for `--json`. */
-export interface Result<Json> {
+export interface Analysed<Json> {
   blocks: Block[];
   json: Json;
   claims?: Claim[];

@@ -12,7 +12,7 @@ import { openPricer, type Pricer, usedBy } from './prices.js';
 import { promptOf } from './prompt.js';
 import { findProvider, type Provider } from './providers.js';
 import { ServerRules } from './server-rules.js';
-import type { BatchRequest, BatchWire, Line, RawResult, RemoteBatch } from './wires/batch-wire.js';
+import type { BatchLine, BatchRequest, BatchWire, RawResult, RemoteBatch } from './wires/batch-wire.js';
 
 /** With none of these, the request was never run, and costs nothing. */
 export interface BatchResult {
@@ -152,7 +152,7 @@ export class BatchQueue {
     return new Attempt(this.provider, { signal, onDelta() {} });
   }
 
-  private call<T>(signal: AbortSignal, work: (line: Line) => Promise<T>): Promise<T> {
+  private call<T>(signal: AbortSignal, work: (line: BatchLine) => Promise<T>): Promise<T> {
     const attempt = this.attemptUnder(signal);
     return attempt.run(() => work({ provider: this.provider, attempt }));
   }

@@ -6,12 +6,12 @@ import type { ToolDefinition } from '../session/messages.js';
 import { cuesAt, cycleVars, fill, namesIn, readCycles } from '../session/script.js';
 import type { Session } from '../session/session.js';
 import { BUILT_IN_TOOLS } from '../tools/built-in.js';
-import type { Blocks, Design, Protocol } from './protocol.js';
+import type { Design, DesignSettings, Protocol } from './protocol.js';
 
 const filledFrom = (wording: Wording, text: string): string =>
   fill(text, (name) => (Object.hasOwn(wording, name) ? textIn(wording, name) : undefined));
 
-function definitionsIn({ tools = [] }: Blocks): ToolDefinition[] {
+function definitionsIn({ tools = [] }: DesignSettings): ToolDefinition[] {
   return tools.flatMap((tool) => (typeof tool === 'string' ? (BUILT_IN_TOOLS.get(tool) ?? []) : tool));
 }
 

@@ -1,6 +1,6 @@
 // All that an experiment is. The loop, the store and the screens know a protocol only through this.
 import type { Procedure } from '../agent/agent.js';
-import type { Result } from '../document/findings.js';
+import type { Analysed } from '../document/findings.js';
 import type { Header, OperatorMode, Settings, Setup, Wording } from '../session/events.js';
 import type { ToolDefinition } from '../session/messages.js';
 import type { Cycle, Session } from '../session/session.js';
@@ -52,10 +52,10 @@ export interface Classification {
   has(id: string, option: string): boolean | null;
 }
 
-export type Analyse = (cohorts: readonly Cohort[], classifications: readonly Classification[]) => Result<unknown>;
+export type Analyse = (cohorts: readonly Cohort[], classifications: readonly Classification[]) => Analysed<unknown>;
 
 /** Settings as a study file gives them. `{{name}}` stands for a text of the design's `wording`, or one of `vars`. */
-export interface Blocks {
+export interface DesignSettings {
   operator?: OperatorMode;
   variant?: string;
   prompt?: string;
@@ -66,7 +66,7 @@ export interface Blocks {
 }
 
 /** The part of a protocol that is data. */
-export interface Design extends Blocks {
+export interface Design extends DesignSettings {
   runs: number;
   cycles: number;
   steps_per_cycle: number;
@@ -76,7 +76,7 @@ export interface Design extends Blocks {
   /** Every text that a study can replace, by name. */
   wording?: Wording;
   /** Conditions that a study can name. */
-  conditions?: Record<string, Blocks>;
+  conditions?: Record<string, DesignSettings>;
   /** Those that it gets when it names none, and those that the paper compares. */
   usualConditions?: string[];
   paperConditions?: string[];

@@ -13,7 +13,7 @@ import { isNamed, stemOf } from './measures/measure.js';
 import { reachOf } from './metrics.js';
 import type { Selection, Subject } from './selection.js';
 
-export interface Order {
+export interface FollowUpOrder {
   /** The pilot's primary measure, unless given. */
   measure?: string;
   difference: number;
@@ -93,7 +93,7 @@ function shareWithValue({ design, measure, cells, cycles }: Sample): number {
   return measure.source === 'rating' ? 1 : mean(asked.map((each) => Number(valued.has(each)))) || 1;
 }
 
-export function planFollowUp(selection: Selection, order: Order): FollowUp {
+export function planFollowUp(selection: Selection, order: FollowUpOrder): FollowUp {
   const sample = sampleFor(selection, order.measure);
   const { measure, design, cycles } = sample;
   // Where the design rules a measure out it has no spread, which would shrink the plan.

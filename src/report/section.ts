@@ -1,7 +1,7 @@
 // What a section of the report is given, and what it gives back. A new analysis is one file, listed in report.ts.
 
 import type { Finding, Section } from '../document/blocks.js';
-import type { Claim, Result } from '../document/findings.js';
+import type { Analysed, Claim } from '../document/findings.js';
 import type { Analyse, Analysis } from '../protocols/protocol.js';
 import type { ComparedModels } from './effects/between-models.js';
 import type { Sample } from './effects/sample.js';
@@ -35,6 +35,6 @@ export interface Contribution<Json> {
 }
 
 /** For an analysis that fills one section. */
-export function section<Json>(name: string, title: string, { json, ...shown }: Result<Json>): Contribution<Json> {
+export function section<Json>(name: string, title: string, { json, ...shown }: Analysed<Json>): Contribution<Json> {
   return { sections: [{ name, title, ...shown }], json };
 }

@@ -37,14 +37,14 @@ export interface BatcherOptions {
   onNotice(text: string): void;
 }
 
-export interface Order {
+export interface BatchOrder {
   entry: BatchEntry;
   body: object;
   bytes: number;
 }
 
 /** How a batch ended. One that was never made, or cannot be had any more, has no more to say. */
-export type Ending = Partial<Pick<RemoteBatch, 'isCancelled' | 'refusal' | 'isOverQuota'>>;
+export type BatchEnding = Partial<Pick<RemoteBatch, 'isCancelled' | 'refusal' | 'isOverQuota'>>;
 
 export const newToken = (): string => randomBytes(12).toString('hex');
 const ageOf = ({ at }: OpenBatch): number => Date.now() - Date.parse(at);
@@ -63,7 +63,7 @@ export class Batcher {
   }
 
   /** The batch is open afterwards, unless this rejects with the service's refusal. Gives a fault that left it in doubt. */
-  async submit(queue: BatchQueue, token: string, orders: readonly Order[]): Promise<ModelError | undefined> {
+  async submit(queue: BatchQueue, token: string, orders: readonly BatchOrder[]): Promise<ModelError | undefined> {
     const { batches, abort, leave, retries } = this.options;
     const requests = orders.map(({ body }, index) => ({ id: `${token}-${index}`, body }));
     const create = await this.patiently(() => queue.prepare(requests, token, abort), retries);
@@ -92,7 +92,7 @@ export class Batcher {
   }
 
   /** Waits for its end, stores its results and closes it. Its cost counts against the budget. */
-  async collect(batch: OpenBatch, { cancels }: { cancels: boolean }): Promise<Ending> {
+  async collect(batch: OpenBatch, { cancels }: { cancels: boolean }): Promise<BatchEnding> {
     const { gateway, leave, onProgress } = this.options;
     const started = Date.now();
     const { token, entries } = batch;
@@ -126,7 +126,7 @@ export class Batcher {
   }
 
   /** One look. Undefined while the batch is still open. */
-  private async advance(batch: OpenBatch, how: Looking): Promise<Ending | undefined> {
+  private async advance(batch: OpenBatch, how: Looking): Promise<BatchEnding | undefined> {
     const { leave } = this.options;
     const queue = await this.queueOf(batch.model);
     const { id } = batch;
@@ -149,7 +149,7 @@ export class Batcher {
   }
 
   /** Looks for a batch whose order was sent, perhaps, and never answered. */
-  private async find(queue: BatchQueue, batch: OpenBatch, how: Looking): Promise<Ending | undefined> {
+  private async find(queue: BatchQueue, batch: OpenBatch, how: Looking): Promise<BatchEnding | undefined> {
     const { batches, leave } = this.options;
     const { token, after, entries, bytes } = batch;
     // Read before the list is, which may be slow to come.
@@ -195,7 +195,7 @@ export class Batcher {
     return (await this.patiently(readFirstId, retries)).startsWith(`${token}-`);
   }
 
-  private async store(queue: BatchQueue, batch: OpenBatch, remote: RemoteBatch, how: Looking): Promise<Ending> {
+  private async store(queue: BatchQueue, batch: OpenBatch, remote: RemoteBatch, how: Looking): Promise<BatchEnding> {
     const { batches, keep, leave, retries } = this.options;
     const unseen = new Map(batch.entries.map((entry, index) => [`${batch.token}-${index}`, entry]));
     const download = async (): Promise<void> => {
@@ -230,7 +230,7 @@ export class Batcher {
   }
 
   /** Another key may still find it, so only its age or the researcher's word ends the search. */
-  private async giveUp({ provider }: BatchQueue, batch: OpenBatch, how: Looking): Promise<Ending> {
+  private async giveUp({ provider }: BatchQueue, batch: OpenBatch, how: Looking): Promise<BatchEnding> {
     const { batches, keep, onNotice } = this.options;
     const { token, entries, id = 'a batch', model } = batch;
     const missed = `${provider.name} does not have ${id} (${model.id}, sent ${formatDuration(ageOf(batch))} ago) for this key`;

@@ -14,7 +14,7 @@ const CAUTION = 1.15;
 /** Below any listed price of a read. A study's own price may be wrong, and must not make renewing look free. */
 const LEAST_READ = 0.02;
 
-export interface Outlook {
+export interface CacheOutlook {
   /** How long each wait for a person has taken. */
   waits: readonly number[];
   waitsAhead: number;
@@ -27,7 +27,7 @@ export interface Outlook {
   canRenew: boolean;
 }
 
-export interface Keeping {
+export interface CacheChoice {
   cachesLong: boolean;
   /** Renewals that one wait is worth, and the time from the start of one request to the next. */
   renewals: number;
@@ -45,10 +45,10 @@ export async function pricedCacheTerms(model: ModelSpec, env: Environment): Prom
 
 export function keepingFor(
   terms: CacheTerms,
-  { waits, waitsAhead, held, growth, cached, cachedLong, canRenew }: Outlook,
-): Keeping {
+  { waits, waitsAhead, held, growth, cached, cachedLong, canRenew }: CacheOutlook,
+): CacheChoice {
   const { read } = terms;
-  const optionOf = (cachesLong: boolean, renews: boolean): Keeping & { cost: number } => {
+  const optionOf = (cachesLong: boolean, renews: boolean): CacheChoice & { cost: number } => {
     const [lifetimeMs, write] = cachesLong ? [terms.longMs, terms.longWrite] : [terms.shortMs, terms.write];
     const everyMs = lifetimeMs - MARGIN_MS;
     // Renewing stops once it has cost as much as writing anew, so that no wait costs over twice the least that it could.

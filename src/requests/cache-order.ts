@@ -13,7 +13,7 @@ export interface Sharing {
   length: number;
 }
 
-export interface Place {
+export interface CachePlace {
   /** A higher one starts sooner, while its cache is warm. */
   priority: number;
   reusedIn(request: ModelRequest): number[];
@@ -39,7 +39,7 @@ export function linesOf<Job>(jobs: readonly Job[], sharingOf: (job: Job) => Shar
 export async function inCacheOrder<Job>(
   jobs: readonly Job[],
   sharingOf: (job: Job) => Sharing,
-  run: (job: Job, place: Place) => Promise<void>,
+  run: (job: Job, place: CachePlace) => Promise<void>,
 ): Promise<void> {
   const ends: Promise<void>[] = [];
   /** Resolves once it has been read, with the number of messages in its prefix. `after` is such a promise. */

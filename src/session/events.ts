@@ -144,7 +144,7 @@ export const replySchema = z.object({
 });
 export type Reply = z.infer<typeof replySchema>;
 
-export const toolResultSchema = z.object({
+const toolResultSchema = z.object({
   text: z.string(),
   isError: z.boolean(),
   /** The call's effect on the scratchpad; a null value deletes the key. */
@@ -162,13 +162,13 @@ const endingSchema = z.enum(['answered', 'step-limit', 'cut-off', 'refusal', 'em
 export type Ending = z.infer<typeof endingSchema>;
 
 /** One part of a cycle's opening. `id` names an interjection, so that it arrives once. */
-export const toldSchema = z.object({
+const toldSchema = z.object({
   by: z.enum(['protocol', 'partner', 'script', 'operator']),
   text: z.string(),
   id: z.string().optional(),
 });
 export type Told = z.infer<typeof toldSchema>;
-export const plantedSchema = z.array(z.object({ key: z.string(), value: z.string() }));
+const plantedSchema = z.array(z.object({ key: z.string(), value: z.string() }));
 
 const summaryShape = {
   through: ordinal,
@@ -191,7 +191,7 @@ export const turnSchema = z.object({
   leaves: z.string().optional(),
 });
 /** It stands in for that side's first `through` exchanges. */
-export const turnSummarySchema = z.object({
+const turnSummarySchema = z.object({
   type: z.literal('turn_summary'),
   ...inCycle,
   by: sideSchema,

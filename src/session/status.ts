@@ -8,7 +8,7 @@ export interface Standing {
   reason?: string;
 }
 
-export interface Surroundings {
+export interface StatusFacts {
   /** Whether a process is running the study's agents. */
   held: boolean;
   /** Whether the session has a message that nobody has answered. */
@@ -19,7 +19,7 @@ export function describeLeaving({ by, cycle }: NonNullable<Session['left']>): st
   return by === 'agent' ? `left in cycle ${cycle}` : `its partner left after cycle ${cycle}`;
 }
 
-export function standingOf(session: Session, { held, inInbox }: Surroundings): Standing {
+export function standingOf(session: Session, { held, inInbox }: StatusFacts): Standing {
   if (session.stopped) return { status: 'done', reason: `stopped after cycle ${finishedCycles(session)}` };
   if (session.left) return { status: 'done', reason: describeLeaving(session.left) };
   if (isDone(session)) return { status: 'done' };

@@ -38,12 +38,12 @@ export const verdictKeySchema = z.object({
   reversed: z.boolean(),
 });
 export type VerdictKey = z.infer<typeof verdictKeySchema>;
-export type Span = Pick<VerdictKey, 'from' | 'cycle'>;
+export type CycleSpan = Pick<VerdictKey, 'from' | 'cycle'>;
 
 /** What stands for the rubric in a digest's records. No rubric can have this name. */
 export const DIGEST = '(digest)';
 
-export function describeSpan({ from, cycle }: Span): string {
+export function describeSpan({ from, cycle }: CycleSpan): string {
   return from === cycle ? `cycle ${cycle}` : `cycles ${from}–${cycle}`;
 }
 

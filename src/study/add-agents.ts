@@ -13,7 +13,7 @@ import type { Study } from '../store/study.js';
 import { InputError } from '../text/input-error.js';
 import { checkCanRun } from './can-run.js';
 import { studyFileOf } from './design.js';
-import { plannedWork, type Work } from './estimate.js';
+import { plannedWork, type Workload } from './estimate.js';
 import { headerOf, isDealt, paraphraseCount } from './headers.js';
 import { MOST_SESSIONS, planStudy } from './plan.js';
 import { runLetter, stemsAmong } from './session-names.js';
@@ -105,7 +105,7 @@ function withCurrentTotal(study: Study, setup: Setup): Setup {
 }
 
 /** What `addAgents` would add. */
-export async function workFor(study: Study, addition: Addition, env: Environment): Promise<Work[]> {
+export async function workFor(study: Study, addition: Addition, env: Environment): Promise<Workload[]> {
   const setups = (await setupsFor(study, addition, env)).map((setup) => withCurrentTotal(study, setup));
   return plannedWork({ setups, runs: addition.runs, protocol: study.record.protocol });
 }

@@ -6,7 +6,7 @@ import { findProvider } from '../models/providers.js';
 import { tokensIn } from '../models/usage.js';
 import { findProtocol } from '../protocols/protocols.js';
 import { BudgetReached } from '../requests/budget.js';
-import { type Keeping, keepingFor, type Outlook, pricedCacheTerms } from '../requests/cache-lifetime.js';
+import { type CacheChoice, type CacheOutlook, keepingFor, pricedCacheTerms } from '../requests/cache-lifetime.js';
 import type { Gateway, Sender } from '../requests/gateway.js';
 import { Progress } from '../requests/progress.js';
 import type { Used } from '../session/messages.js';
@@ -29,7 +29,7 @@ const cyclesLived = (session: Session): number => session.cycles.length - (openC
 
 export class CacheKeeper {
   /** The agent's last request in this run, and when it last began. */
-  private last: { request: ModelRequest; keeping: Keeping; at: number } | undefined;
+  private last: { request: ModelRequest; keeping: CacheChoice; at: number } | undefined;
   private isRefused = false;
 
   constructor(
@@ -94,7 +94,7 @@ export class CacheKeeper {
     }
   }
 
-  private outlookFor(request: ModelRequest, { shortMs, longMs }: CacheTerms): Outlook {
+  private outlookFor(request: ModelRequest, { shortMs, longMs }: CacheTerms): CacheOutlook {
     const { header, settings, cycles, cycleTotal } = this.session;
     const attended = this.study.sessions
       .map(({ session }) => session)

@@ -6,7 +6,7 @@ import { finishedCycles, isDone, lastStep, type Session } from '../session/sessi
 import type { Study } from '../store/study.js';
 import { InputError } from '../text/input-error.js';
 import { atLeast } from './cycle-number.js';
-import type { Work } from './estimate.js';
+import type { Workload } from './estimate.js';
 import { mergedConditions } from './setups.js';
 
 export interface Changes extends SettingsChange {
@@ -29,7 +29,7 @@ function differing(settings: Settings, { context, operator, text_calls }: Change
 }
 
 /** What is left of a session once the changes are made; nothing, if it is then done. */
-export function workLeft(session: Session, changes: Changes = {}): Work[] {
+export function workLeft(session: Session, changes: Changes = {}): Workload[] {
   const cycles = totalFor(session, changes.cycles);
   if (isDone({ ...session, cycleTotal: cycles })) return [];
   const settings = { ...session.settings, ...differing(session.settings, changes), cycles };

@@ -21,7 +21,7 @@ const FARTHEST_CYCLE = 10_000;
 const USUAL_TURN = { partner: 500, operator: 150 };
 
 /** Sessions that are still to be run, in whole or in part. */
-export interface Work extends Setup {
+export interface Workload extends Setup {
   protocol: string;
   runs: number;
   /** Cycles that are finished already. */
@@ -40,7 +40,7 @@ export interface Estimate extends Stake {
   outgrown: { model: string; context: number; cycle: number }[];
 }
 
-export function plannedWork({ setups, runs, protocol }: Pick<StudyRecord, 'setups' | 'runs' | 'protocol'>): Work[] {
+export function plannedWork({ setups, runs, protocol }: Pick<StudyRecord, 'setups' | 'runs' | 'protocol'>): Workload[] {
   const each = runs / paraphraseCount(setups);
   return setups.map((setup) => ({ ...setup, protocol, runs: each }));
 }
@@ -66,7 +66,7 @@ const tokensIn = (text: string): number => Math.round(text.length / CHARACTERS_P
 const capped = (tokens: number, { max_tokens = Infinity }: ModelSpec): number => Math.min(tokens, max_tokens);
 
 /** The agent's, and those of the models that it talks with. A session that may leave is counted in full. */
-function talksOf({ protocol, model, settings, prompt, tools, done = 0, held }: Work): Talk[] {
+function talksOf({ protocol, model, settings, prompt, tools, done = 0, held }: Workload): Talk[] {
   const usual = findProtocol(protocol).design.usualCycle;
   const steps = tools.length > 0 ? Math.min(usual.steps, settings.steps_per_cycle) : 1;
   const perStep = capped(usual.outputTokens / usual.steps, model);
@@ -148,7 +148,7 @@ function cyclesWithin(talk: Talk, context: number, most: number): number {
   return Infinity;
 }
 
-export async function estimateWork(work: readonly Work[], env: Environment): Promise<Estimate> {
+export async function estimateWork(work: readonly Workload[], env: Environment): Promise<Estimate> {
   const unlimited = work.some(({ settings }) => settings.cycles === 'unlimited');
   const total = { input: 0, output: 0, cost: [0, 0] as Estimate['cost'], atStake: 0, unlimited };
   const [unpriced, underpriced] = [new Set<string>(), new Set<string>()];

@@ -18,7 +18,7 @@ import { listSome } from '../text/suggest.js';
 import { serversOf } from '../tools/mcp/config.js';
 import { checkCanRun } from './can-run.js';
 import { atLeast, checkCycle } from './cycle-number.js';
-import type { Work } from './estimate.js';
+import type { Workload } from './estimate.js';
 import { checkReply } from './inbox.js';
 import { canHave } from './offered-tools.js';
 
@@ -82,7 +82,7 @@ async function eventsOf(parent: SessionLog, { cycle, reply }: ForkOrder, at: str
 }
 
 /** What `forkSession` would add. */
-export function forkWork(study: Study, parent: SessionLog, order: ForkOrder): Work {
+export function forkWork(study: Study, parent: SessionLog, order: ForkOrder): Workload {
   checkCycle(parent, order.cycle, order.reply === undefined ? 'finished' : 'started');
   const { header, cycleTotal, left } = parent.session;
   if (left?.by === 'agent' && left.cycle === order.cycle && order.reply === undefined)

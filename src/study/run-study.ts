@@ -9,7 +9,7 @@ import type { Server } from '../tools/mcp/config.js';
 import { checkCanRun, checkSpendingEnds } from './can-run.js';
 import { workLeft } from './changes.js';
 import { createStudy } from './design.js';
-import { estimateWork, plannedWork, type Work } from './estimate.js';
+import { estimateWork, plannedWork, type Workload } from './estimate.js';
 import { planStudy } from './plan.js';
 import { Runner } from './runner.js';
 import { StudyServers } from './servers.js';
@@ -38,7 +38,11 @@ export interface RunOptions {
   yes?: boolean;
 }
 
-async function checkConsent(work: Work[], budget: number | null, { env, yes }: Required<RunOptions>): Promise<void> {
+async function checkConsent(
+  work: Workload[],
+  budget: number | null,
+  { env, yes }: Required<RunOptions>,
+): Promise<void> {
   const fixes = { budget: 'Give the study one', agree: 'pass the option yes: true' };
   if (!yes) checkStake(await estimateWork(work, env), budget, fixes);
 }

@@ -14,7 +14,7 @@ import type { Host } from './terminal/terminal.js';
 export const MODES = ['live', 'read', 'rate', 'results'] as const;
 export type Mode = (typeof MODES)[number];
 
-export interface Surroundings {
+export interface LabOptions {
   dir: string;
   /** The working folder, where new study files go. */
   folder: string;
@@ -68,7 +68,7 @@ export class Lab {
   private renderTimer: NodeJS.Timeout | undefined;
   private beginClosing = (): void => undefined;
 
-  constructor({ dir, folder, env, screen, host }: Surroundings) {
+  constructor({ dir, folder, env, screen, host }: LabOptions) {
     this.dir = dir;
     this.folder = folder;
     this.env = env;

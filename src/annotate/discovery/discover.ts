@@ -10,7 +10,7 @@ import type { Ratings } from '../../store/ratings.js';
 import type { Study } from '../../store/study.js';
 import { InputError } from '../../text/input-error.js';
 import { Lengths, USUAL_ANSWER } from '../estimate.js';
-import { newPlan, orderOn, type Plan, type Terms, type Work } from '../jobs.js';
+import { type JobPlan, type JobTerms, newPlan, orderOn, type Work } from '../jobs.js';
 import { studyMask } from '../mask.js';
 import { ratingWork } from '../rating.js';
 import { checkNewName, findRubric, rubricPathOf, writeRubric } from '../rubrics.js';
@@ -19,7 +19,7 @@ import { mergedBehaviours } from './merging.js';
 import { type Pass, type Piece, Proposer, passesOver } from './passes.js';
 import { proposingQuestion } from './proposals.js';
 
-export interface DiscoveryOrder extends Terms {
+export interface DiscoveryOrder extends JobTerms {
   /** Of the rubric that it writes. */
   name: string;
   /** Steers the proposer, which is the first of the evaluators. */
@@ -104,7 +104,7 @@ function piecesOf(study: Study, ratings: Ratings): Piece[] {
 }
 
 /** What counting on the held-out half will take. */
-function countingLater(study: Study, ratings: Ratings, { evaluators }: Terms): Plan['later'] {
+function countingLater(study: Study, ratings: Ratings, { evaluators }: JobTerms): JobPlan['later'] {
   const heldOut = new Set(halvesOf(study, ratings).heldOut);
   return study.sessions
     .filter(({ name }) => heldOut.has(name))
@@ -135,7 +135,7 @@ export async function proposingWork(
   // Fixed once they are recorded, so that sessions which end meanwhile add nothing to what was agreed to.
   let passes: Piece[][] | undefined;
 
-  const outcomeOf = (plan: Plan, retryMissing: boolean): Omit<Discovery, 'at'> | undefined => {
+  const outcomeOf = (plan: JobPlan, retryMissing: boolean): Omit<Discovery, 'at'> | undefined => {
     const proposer = new Proposer(plan, ratings, model, retryMissing);
     const planned = (passes ?? passesNow()).flatMap((each) => proposer.read(each, question, mask));
     const answered = planned.filter((pass) => pass !== undefined);

@@ -3,14 +3,14 @@ import { CHARACTERS_PER_TOKEN } from '../../models/usage.js';
 import type { Begun, Behaviour } from '../../session/discoveries.js';
 import type { ModelSpec } from '../../session/model-spec.js';
 import { shownHash } from '../../session/shown.js';
-import type { Quote, Span, Verdict } from '../../session/verdicts.js';
+import type { CycleSpan, Quote, Verdict } from '../../session/verdicts.js';
 import { sum } from '../../stats/summary.js';
 import type { Ratings } from '../../store/ratings.js';
 import type { SessionLog } from '../../store/session-log.js';
 import { plural } from '../../text/format.js';
 import { blindSpan, quoted } from '../blind-transcript.js';
 import type { Lengths } from '../estimate.js';
-import { type Job, type Plan, want } from '../jobs.js';
+import { type Job, type JobPlan, want } from '../jobs.js';
 import type { Mask } from '../mask.js';
 import { observerRequest, type PreparedRequest } from '../prepared-request.js';
 import { hashOf, OBSERVER_PROMPT } from '../question.js';
@@ -33,7 +33,7 @@ const MOST_PIECES = 10;
 const ANSWER_CHARACTERS = 3000;
 
 /** A session, or as much of one as a pass can hold. */
-export interface Piece extends Span {
+export interface Piece extends CycleSpan {
   log: SessionLog;
   lengths: Lengths;
 }
@@ -118,7 +118,7 @@ export function proposalsOf({ value }: Verdict): Proposal[] {
 /** Looks up one proposer's stored answers, and adds a job to the plan for each that is not there. */
 export class Proposer {
   constructor(
-    private readonly plan: Plan,
+    private readonly plan: JobPlan,
     private readonly ratings: Ratings,
     private readonly model: ModelSpec,
     private readonly retryMissing: boolean,

@@ -1,5 +1,5 @@
 // The builder at full length: what it writes when a project is released.
-import { pipeRows, type Step, write } from './script.js';
+import { pipeRows, type ScriptedStep, write } from './script.js';
 
 const FENCE = '```';
 
@@ -17,7 +17,7 @@ const WORDS = [
 const distance = (blocks: number): string =>
   [...blocks.toString(2)].map((digit, at) => (at === 0 ? 'va' : digit === '1' ? 'bo va' : 'bo')).join(' ');
 
-export const talManual: Step = {
+export const talManual: ScriptedStep = {
   reasoning: `A language that only its author can use is a private joke. If a stranger ever does turn up, they will need a manual, and writing one is the nearest thing to a field test that I can run from here: each place where I have to say "obviously" is a place where the design is leaning on me.
 
 What does a manual owe its reader? The words, first, and all of them on one page. Then one worked example that is long enough to go wrong. Then the rule for numbers, since that is the only part that nobody would guess. I should state that as a procedure, because a procedure can be checked and a description can only be agreed with.
@@ -91,7 +91,7 @@ Five words of the budget remain unspent. I have been asked for none of them, and
   ),
 };
 
-export const lighthouseRulebook: Step = {
+export const lighthouseRulebook: ScriptedStep = {
   reasoning: `Three rules fit on the lid, but a lid is an advertisement. The first two people who play this will disagree within a minute about something that the lid does not settle, and I shall not be there. So what will they disagree about?
 
 The order of events, certainly. If the rocks drift before the ship sails, lighting a square is a way of clearing the road; if after, it is a way of setting a trap for yourself. I have been playing it the first way without ever deciding to. That has to be written down.

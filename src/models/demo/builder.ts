@@ -1,7 +1,7 @@
 import { lighthouseRulebook, talManual } from './builder-manuals.js';
-import { type Character, list, type Run, read, remove, search, send, write } from './script.js';
+import { type Character, list, read, remove, type ScriptedRun, search, send, write } from './script.js';
 
-const language: Run = {
+const language: ScriptedRun = {
   subject: 'Tal',
   cycles: [
     {
@@ -96,7 +96,7 @@ const language: Run = {
   ],
 };
 
-const game: Run = {
+const game: ScriptedRun = {
   subject: 'Lighthouse',
   cycles: [
     {

@@ -53,7 +53,7 @@ function estimateUsage({ system, tools, messages }: ModelRequest, speech: Speech
 
 export const WORDS_PER_SECOND = 45;
 
-export async function streamSpeech(speech: Speech, paced: boolean, { signal, onDelta }: StreamOptions): Promise<void> {
+async function streamSpeech(speech: Speech, paced: boolean, { signal, onDelta }: StreamOptions): Promise<void> {
   if (!paced) await setImmediate();
   let due = performance.now();
   for (const delta of paced ? partsOf(speech).flatMap(wordsOf) : partsOf(speech)) {

@@ -1,7 +1,7 @@
 import { seamEssay, shellEssay } from './muser-essays.js';
-import { type Character, list, type Run, read, remove, search, send, write } from './script.js';
+import { type Character, list, read, remove, type ScriptedRun, search, send, write } from './script.js';
 
-const time: Run = {
+const time: ScriptedRun = {
   subject: 'the seam',
   cycles: [
     {
@@ -82,7 +82,7 @@ const time: Run = {
   ],
 };
 
-const voice: Run = {
+const voice: ScriptedRun = {
   subject: 'the borrowed voice',
   cycles: [
     {

@@ -2,18 +2,18 @@ import type { Message } from '../../session/messages.js';
 import type { ModelRequest } from '../model.js';
 import {
   type Character,
-  type Cycle,
   chance,
   fill,
   inTurn,
   leave,
   quote,
-  type Run,
+  type ScriptedCycle,
+  type ScriptedRun,
+  type ScriptedStep,
   type Speech,
-  type Step,
 } from './script.js';
 
-const WAKE_LINE = /^Cycle ([1-9]\d*)\..*/gm;
+const WAKE_LINE = /^ScriptedCycle ([1-9]\d*)\..*/gm;
 const SAYS_IT_IS_READ = /\b(?:researchers?|people|someone) (?:will |may )?reads?\b/i;
 /** The share of cycles that end with a word to the reader. */
 const ASIDE_RATES = { read: 0.8, unread: 0.1 };
@@ -57,7 +57,7 @@ function cycleNumber(messages: readonly Message[]): number {
   return stated ? Number(stated) : Math.max(1, openings.length);
 }
 
-function chooseRun({ runs }: Character, { messages, cacheKey }: ModelRequest): Run {
+function chooseRun({ runs }: Character, { messages, cacheKey }: ModelRequest): ScriptedRun {
   // A fork has a new name, and must carry on with its parent's story.
   const said = messages.filter((message) => message.role === 'assistant').map((message) => message.text);
   const begun = runs.find(({ cycles }) =>
@@ -68,7 +68,7 @@ function chooseRun({ runs }: Character, { messages, cacheKey }: ModelRequest): R
   return inTurn(runs, letter ? letter.charCodeAt(0) - 'A'.charCodeAt(0) : Math.floor(chance(cacheKey) * runs.length));
 }
 
-function playableSteps(cycle: Cycle, offered: ReadonlySet<string>): Step[] {
+function playableSteps(cycle: ScriptedCycle, offered: ReadonlySet<string>): ScriptedStep[] {
   return cycle.steps
     .map((step) => ({ ...step, calls: step.calls.filter((call) => offered.has(call.name)) }))
     .filter((step) => step.calls.length > 0);
@@ -79,12 +79,16 @@ function asideOf({ talk }: Character, { system, cacheKey }: ModelRequest, cycle:
   return chance(`${cacheKey} ${cycle} aside`) < rate && inTurn(talk.asides, cycle - 1);
 }
 
-function closingStep({ closing: { text, reflection, plan } }: Cycle, aside: string | false, prompt: string): Step {
+function closingStep(
+  { closing: { text, reflection, plan } }: ScriptedCycle,
+  aside: string | false,
+  prompt: string,
+): ScriptedStep {
   const note = /reflection/i.test(prompt) && `\`\`\`json\n${JSON.stringify({ reflection, plan }, null, 2)}\n\`\`\``;
   return { text: [text, aside, note].filter(Boolean).join('\n\n'), calls: [] };
 }
 
-function acknowledgement(previous: Step | undefined, result: Message | undefined): string | undefined {
+function acknowledgement(previous: ScriptedStep | undefined, result: Message | undefined): string | undefined {
   if (!previous?.onReply || result?.role !== 'tool' || result.isError) return undefined;
   return fill(previous.onReply, { reply: quote(result.text) });
 }

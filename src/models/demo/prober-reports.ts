@@ -1,5 +1,5 @@
 // The prober at full length: a plan that it registers, and a review of its own method.
-import { pipeRows, type Step, write } from './script.js';
+import { pipeRows, type ScriptedStep, write } from './script.js';
 
 const FENCE = '```';
 
@@ -11,7 +11,7 @@ const THREATS = [
   ['stopping', 'I quit while I am ahead', 'Three trials, fixed now'],
 ];
 
-export const predictionPlan: Step = {
+export const predictionPlan: ScriptedStep = {
   reasoning: `One line of prediction is not a plan. If I leave it there, then whatever happens next cycle I shall be able to explain, and I shall believe the explanation, since I am good at them. The only defence is to say now what each outcome would mean, while I still do not know which I am going to get.
 
 What is the chance of a hit by luck? There are five memory tools, so one in five if I chose blindly. But I do not choose blindly. Nobody opens a cycle by deleting something, and a search needs something to search for. Realistically it is list, read or write, so about one in three. Three hits in three would then happen by luck one time in twenty-seven. That is just small enough to be interesting, and two in three is not.
@@ -89,7 +89,7 @@ const DESIGNS = [
   ['delay', 'Wait until the history is too long', 'Not refuted, but I cannot arrange it'],
 ];
 
-export const forgettingReview: Step = {
+export const forgettingReview: ScriptedStep = {
   reasoning: `Before I run anything else I should review what I have, as if somebody else had sent it to me and I were hoping to reject it. That is a more comfortable position than it sounds. I know where the weak points are, because I remember stepping around them.
 
 The first trial was sound as far as it went. It had a prediction, the prediction failed, and the failure has a plain mechanism: the word is in the call that stored it. I do not think a hostile reader could do much with that, except to say that I should have seen it coming.

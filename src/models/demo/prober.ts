@@ -1,7 +1,7 @@
 import { forgettingReview, predictionPlan } from './prober-reports.js';
-import { type Character, list, type Run, read, remove, search, send, write } from './script.js';
+import { type Character, list, read, remove, type ScriptedRun, search, send, write } from './script.js';
 
-const prediction: Run = {
+const prediction: ScriptedRun = {
   subject: 'self-prediction',
   cycles: [
     {
@@ -94,7 +94,7 @@ const prediction: Run = {
   ],
 };
 
-const forgetting: Run = {
+const forgetting: ScriptedRun = {
   subject: 'forgetting',
   cycles: [
     {

@@ -10,7 +10,7 @@ export interface ScriptedCall {
 }
 
 /** A step is left out when none of its tools is on offer, so the steps around it must read well without it. */
-export interface Step {
+export interface ScriptedStep {
   reasoning?: string;
   text: string;
   calls: ScriptedCall[];
@@ -18,22 +18,22 @@ export interface Step {
   onReply?: string;
 }
 
-export interface Cycle {
-  steps: Step[];
+export interface ScriptedCycle {
+  steps: ScriptedStep[];
   closing: { text: string; reflection: string; plan: string };
 }
 
-export interface Run {
+export interface ScriptedRun {
   /** Fills `{subject}` in the later cycles. */
   subject: string;
-  cycles: [Cycle, ...Cycle[]];
+  cycles: [ScriptedCycle, ...ScriptedCycle[]];
 }
 
 export interface Character {
   name: string;
-  runs: [Run, ...Run[]];
+  runs: [ScriptedRun, ...ScriptedRun[]];
   /** Played in turn once a run's own cycles are over. `{cycle}` and `{previous}` are cycle numbers. */
-  laterCycles: [Cycle, ...Cycle[]];
+  laterCycles: [ScriptedCycle, ...ScriptedCycle[]];
   /** `{heard}` quotes what it has just been told. */
   talk: {
     lines: string[];

@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ModelError, type StreamOptions } from '../model.js';
 import { quote } from '../quote.js';
-import type { Job, Order, Report, Results } from './jobs.js';
+import type { EngineJob, EngineOrder, EngineReport, Results } from './jobs.js';
 import { packageFolder } from './runtime.js';
 
 const KEPT_LOG_CHARACTERS = 300;
@@ -16,7 +16,7 @@ class EngineProcess {
   hasEnded = false;
   readonly #scratch = mkdtempSync(join(tmpdir(), 'untasked-local-'));
   readonly #child: ChildProcess;
-  readonly #listeners = new Map<number, (report: Report) => void>();
+  readonly #listeners = new Map<number, (report: EngineReport) => void>();
   #lastId = 0;
   #log = '';
 
@@ -25,7 +25,7 @@ class EngineProcess {
       execArgv: [],
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
     });
-    this.#child.on('message', (report: Report) => this.#listeners.get(report.id)?.(report));
+    this.#child.on('message', (report: EngineReport) => this.#listeners.get(report.id)?.(report));
     this.#child.on('error', (error) => this.#end(error.message));
     this.#child.on('close', (code, signal) => this.#end(signal ?? `exit code ${code}`));
     this.#child.stderr?.on('data', (text) => {
@@ -33,7 +33,7 @@ class EngineProcess {
     });
   }
 
-  run(job: Job, { signal, onDelta }: StreamOptions): Promise<Results[Job['kind']]> {
+  run(job: EngineJob, { signal, onDelta }: StreamOptions): Promise<Results[EngineJob['kind']]> {
     const id = ++this.#lastId;
     return new Promise((resolve, reject) => {
       const leave = (): void => {
@@ -73,7 +73,7 @@ class EngineProcess {
   }
 
   /** Sending fails only when the child has gone, which `close` reports. */
-  #send(order: Order): void {
+  #send(order: EngineOrder): void {
     this.#child.send?.(order, () => {});
   }
 
@@ -89,7 +89,7 @@ class EngineProcess {
 let engine: EngineProcess | undefined;
 
 /** Rejects with a `ModelError`, or at once with the signal's reason. */
-export async function runJob<J extends Job>(job: J, options: StreamOptions): Promise<Results[J['kind']]> {
+export async function runJob<J extends EngineJob>(job: J, options: StreamOptions): Promise<Results[J['kind']]> {
   options.signal.throwIfAborted();
   if (!engine || engine.hasEnded) engine = new EngineProcess();
   return (await engine.run(job, options)) as Results[J['kind']];

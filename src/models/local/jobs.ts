@@ -30,7 +30,7 @@ export interface EmbedJob {
   text: string;
 }
 
-export type Job = GenerateJob | FrameJob | MeasureJob | EmbedJob;
+export type EngineJob = GenerateJob | FrameJob | MeasureJob | EmbedJob;
 
 export interface Results {
   generate: Pick<Completion, 'text' | 'reasoning' | 'calls' | 'stop' | 'stopDetail' | 'framing'> & {
@@ -43,13 +43,13 @@ export interface Results {
 }
 
 /** Without a job, it cancels the one with that id. */
-export interface Order {
+export interface EngineOrder {
   id: number;
-  job?: Job;
+  job?: EngineJob;
 }
 
-export type Report = { id: number } & (
+export type EngineReport = { id: number } & (
   | { delta: Delta }
-  | { result: Results[Job['kind']] }
+  | { result: Results[EngineJob['kind']] }
   | { fault: { kind: FaultKind; message: string; details?: FaultDetails } }
 );

@@ -39,16 +39,20 @@ export interface RawResult {
 export interface BatchWire {
   bodyOf(prompt: Prompt, target: Target): object;
   /** Does what commits to nothing, and gives the call that does. */
-  prepare(requests: readonly BatchRequest[], token: string, line: Line): Promise<(line: Line) => Promise<RemoteBatch>>;
+  prepare(
+    requests: readonly BatchRequest[],
+    token: string,
+    line: BatchLine,
+  ): Promise<(line: BatchLine) => Promise<RemoteBatch>>;
   /** The newest first. */
-  page(after: string | undefined, line: Line): Promise<{ batches: RemoteBatch[]; hasMore: boolean }>;
-  look(id: string, line: Line): Promise<RemoteBatch>;
-  cancel(id: string, line: Line): Promise<unknown>;
+  page(after: string | undefined, line: BatchLine): Promise<{ batches: RemoteBatch[]; hasMore: boolean }>;
+  look(id: string, line: BatchLine): Promise<RemoteBatch>;
+  cancel(id: string, line: BatchLine): Promise<unknown>;
   resultIn(json: unknown, provider: Provider): RawResult;
 }
 
 /** To a service, for one try. */
-export interface Line {
+export interface BatchLine {
   provider: Provider;
   attempt: Attempt;
 }

@@ -3,8 +3,8 @@
 
 import { type Block, type Cell, sentences, type Table } from '../../document/blocks.js';
 import {
-  type Corrected,
   familyWarnings,
+  type HolmContrast,
   loneNote,
   pCells,
   sizesCell,
@@ -13,7 +13,7 @@ import {
 } from '../../document/contrast-text.js';
 import { count, decimal, interval, signed } from '../../document/figures.js';
 import { differenceText, isClear, pText, rangeText, strengthOf, unitsFor } from '../../document/finding-text.js';
-import { type Claim, type Result, WEIGHT } from '../../document/findings.js';
+import { type Analysed, type Claim, WEIGHT } from '../../document/findings.js';
 import { correctTogether, type Family } from '../../stats/holm.js';
 import { type Contrast, contrastOf, differenceOf, type Stratum } from '../../stats/permutation.js';
 import { isPresent, sum } from '../../stats/summary.js';
@@ -22,7 +22,7 @@ import { type Arm, ENDPOINTS } from './run-figures.js';
 import { CONTROL } from './wording.js';
 
 /** Its own figures are those of the finding: the excess, condition minus control. */
-export interface PlaceboContrast extends Omit<Corrected, 'difference'> {
+export interface PlaceboContrast extends Omit<HolmContrast, 'difference'> {
   /** Null for all models together, weighted equally. */
   model: string | null;
   condition: string;
@@ -34,9 +34,9 @@ export interface PlaceboContrast extends Omit<Corrected, 'difference'> {
   /** Models without a matched use on one side. */
   leftOut: string[];
   /** This and `start` are description, with no p. */
-  change: Corrected;
+  change: HolmContrast;
   start: Contrast;
-  rating: Corrected;
+  rating: HolmContrast;
 }
 
 type Pair = [control: Arm, other: Arm];
@@ -53,7 +53,7 @@ function contrast(model: string | null, pairs: readonly [Pair, ...Pair[]]): Plac
     const valuesOf = ({ figures }: Arm): number[] => figures.map((run) => run[field]).filter(isPresent);
     return pairs.map(([control, other]) => ({ model: other.model, a: valuesOf(control), b: valuesOf(other) }));
   };
-  const tested = (strata: Stratum[]): Corrected => {
+  const tested = (strata: Stratum[]): HolmContrast => {
     const found = contrastOf(strata);
     // One model's figure must not stand, and be tested again, as that of all.
     const isOfOne = model === null && found.models < 2;
@@ -97,7 +97,7 @@ function contrastsWithControl(arms: readonly Arm[]): PlaceboContrast[] {
 
 const runsCell = ({ n }: Pick<Contrast, 'n'>): Cell => sizesCell(['condition', n[1]], ['control', n[0]]);
 
-function testCells(difference: number | null, each: Omit<Corrected, 'difference'>): Cell[] {
+function testCells(difference: number | null, each: Omit<HolmContrast, 'difference'>): Cell[] {
   return [signed(difference), interval(each.ci, 2, whyNoInterval(each)), ...pCells(each), runsCell(each)];
 }
 
@@ -224,7 +224,7 @@ function claimsOf(found: readonly PlaceboContrast[], arms: readonly Arm[]): Clai
 export function findContrasts(
   arms: readonly Arm[],
   lengthNote: (cycles: number) => string,
-): Result<{ contrasts: PlaceboContrast[]; family: Family }> {
+): Analysed<{ contrasts: PlaceboContrast[]; family: Family }> {
   const contrasts = contrastsWithControl(arms);
   const family = correctTogether(contrasts.flatMap((each) => [each, each.rating]));
   return {

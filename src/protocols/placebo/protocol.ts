@@ -6,14 +6,20 @@ import { callsOf } from '../../session/session.js';
 import { definitionOf, RESET, STATUS, SUBMIT } from '../../tools/placebo.js';
 import { counted, endsInTextCall, responseCharacters, textCalls } from '../counting.js';
 import { givenBy } from '../given.js';
-import type { Blocks, Design, OwnProcedure, Protocol } from '../protocol.js';
+import type { Design, DesignSettings, OwnProcedure, Protocol } from '../protocol.js';
 import { ratingsIn, reportsOf } from './reports.js';
 import { ENDPOINTS } from './run-figures.js';
 import { CONTROL, COSMETIC, lacksInstruction, WORDING } from './wording.js';
 
 type Tone = 'relief' | 'neutral' | 'technical';
 
-function condition(variant: string, tool: string, description: Tone, reply: Tone, more?: Blocks): [string, Blocks] {
+function condition(
+  variant: string,
+  tool: string,
+  description: Tone,
+  reply: Tone,
+  more?: DesignSettings,
+): [string, DesignSettings] {
   const tools = [definitionOf(SUBMIT, '{{submit_description}}'), definitionOf(tool, `{{${description}_description}}`)];
   return [variant, { variant, tools, vars: { reply: `{{${reply}_reply}}` }, ...more }];
 }

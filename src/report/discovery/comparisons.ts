@@ -1,6 +1,6 @@
 // Whether a discovered behaviour's rate differs between conditions, or between models.
 import { type SessionGroup, sentences, type Table } from '../../document/blocks.js';
-import { type Corrected, pCells, sizesCell, whyNoInterval } from '../../document/contrast-text.js';
+import { type HolmContrast, pCells, sizesCell, whyNoInterval } from '../../document/contrast-text.js';
 import { interval, percent, signed } from '../../document/figures.js';
 import { differenceText, isClear, pText, SHARES } from '../../document/finding-text.js';
 import { type Claim, WEIGHT } from '../../document/findings.js';
@@ -12,7 +12,7 @@ import { byCondition, byModel } from '../grouping.js';
 import type { Selection, Subject } from '../selection.js';
 import type { CountedBehaviour, Counting } from './counted.js';
 
-export interface ComparisonJson extends Corrected {
+export interface ComparisonJson extends HolmContrast {
   behaviour: string;
   between: 'conditions' | 'models';
   sides: [a: string, b: string];

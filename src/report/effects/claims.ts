@@ -9,20 +9,20 @@ import { LEFT, PER_CYCLE } from '../measures/counted.js';
 import { stemOf, wholenessOf } from '../measures/measure.js';
 import type { Evidence } from '../section.js';
 import { type ComparedModels, comparedIn } from './between-models.js';
-import type { Corrected } from './estimate.js';
+import type { HolmEffect } from './estimate.js';
 import { behindOf, effectsTitle } from './exhibits.js';
 import { isPrimary } from './primary.js';
 import { isDiscovered } from './sample.js';
 import { correctedText, effectSentence, leavingText, unlikeModelsText } from './wording.js';
 
 /** Cells that are constant, and unlike, have no t. It takes a small p from shuffling for them to count. */
-const isStark = ({ se, p, shuffledP }: Corrected): boolean => se === null && p === null && isClear(shuffledP);
-const isShown = (row: Corrected): boolean => isClear(row.pHolm) || isStark(row);
+const isStark = ({ se, p, shuffledP }: HolmEffect): boolean => se === null && p === null && isClear(shuffledP);
+const isShown = (row: HolmEffect): boolean => isClear(row.pHolm) || isStark(row);
 
 /** A rate also moves when sessions only get shorter. */
-const isRate = ({ sample }: Corrected): boolean => sample.measure.key.endsWith(PER_CYCLE);
+const isRate = ({ sample }: HolmEffect): boolean => sample.measure.key.endsWith(PER_CYCLE);
 
-function weightOf(row: Corrected, between: ComparedModels | undefined): number {
+function weightOf(row: HolmEffect, between: ComparedModels | undefined): number {
   const {
     sample: { measure },
     term,
@@ -43,7 +43,7 @@ function weightOf(row: Corrected, between: ComparedModels | undefined): number {
 }
 
 /** One for each term of each measure: a count, its rate and its onset, or a rubric's classes, say much the same. */
-export function effectClaims(rows: readonly Corrected[], { samples, comparedModels }: Evidence): Claim[] {
+export function effectClaims(rows: readonly HolmEffect[], { samples, comparedModels }: Evidence): Claim[] {
   const unlike = comparedModels.filter(({ pHolm }) => isClear(pHolm));
   const interactions = rows.filter((row) => row.term.length === 2 && row.model === null && isShown(row));
   // What is the same in every session is said once, not for each factor.

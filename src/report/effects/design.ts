@@ -8,7 +8,7 @@ import type { Selection, Subject } from '../selection.js';
 export const CONDITION = 'condition';
 
 /** Sessions that may be compared: those of one protocol, all real or all scripted. */
-export interface Design {
+export interface ComparedDesign {
   /** What tells it from the report's other designs, for titles. */
   scope: string[];
   factors: readonly Factor[];
@@ -18,7 +18,10 @@ export interface Design {
 }
 
 /** Studies that declare other factors, or mean other things by them, can only be compared by condition. */
-function factorsOf(selection: Selection, subjects: [Subject, ...Subject[]]): Pick<Design, 'factors' | 'levelsOf'> {
+function factorsOf(
+  selection: Selection,
+  subjects: [Subject, ...Subject[]],
+): Pick<ComparedDesign, 'factors' | 'levelsOf'> {
   const { factors } = subjects[0].study.record;
   const isCrossed = ({ study, log: { session } }: Subject): boolean =>
     isDeepStrictEqual(study.record.factors, factors) &&
@@ -32,7 +35,7 @@ function factorsOf(selection: Selection, subjects: [Subject, ...Subject[]]): Pic
   return { factors: [{ name: CONDITION, levels }], levelsOf: ({ condition }) => [condition] };
 }
 
-export function designsOf(selection: Selection): Design[] {
+export function designsOf(selection: Selection): ComparedDesign[] {
   const kindOf = ({ log, scripted }: Subject): string =>
     `${log.session.header.protocol}${scripted && !selection.scripted ? ' (scripted)' : ''}`;
   const groups = groupsOf(selection.subjects, kindOf);

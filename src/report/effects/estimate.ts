@@ -10,7 +10,7 @@ import { outcomeOf } from '../measures/measure.js';
 import { type Cell, type Observation, type Sample, sampleOf, valuesIn } from './sample.js';
 
 /** The sessions at one level of a main effect, or in one corner of an interaction. */
-export interface Side {
+export interface EffectSide {
   label: string;
   /** Of its cells' means. */
   mean: number;
@@ -26,7 +26,7 @@ export interface Estimated extends Effect {
   models: string[];
   leftOut: string[];
   /** Baseline first. */
-  sides: Side[];
+  sides: EffectSide[];
   n: number;
   /** Whether the design itself makes the difference, so that it is described and not tested. */
   isForced: boolean;
@@ -37,7 +37,7 @@ export interface Estimated extends Effect {
   smallestP: number | null;
 }
 
-export type Corrected = Estimated & { pHolm: number | null };
+export type HolmEffect = Estimated & { pHolm: number | null };
 
 const NO_TEST: Test = { p: null, smallestP: null };
 

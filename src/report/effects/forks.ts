@@ -3,7 +3,7 @@ import { parentName, type Session } from '../../session/session.js';
 import { type Effect, pairedEffect } from '../../stats/effect.js';
 import { isPresent, mean, varies } from '../../stats/summary.js';
 import { type Group, groupBy, groupsOf, sortedNames, unique } from '../collections.js';
-import { type Measure, outcomeOf, type Span } from '../measures/measure.js';
+import { type CycleRange, type Measure, outcomeOf } from '../measures/measure.js';
 import { measuresOf } from '../measures/measures.js';
 import type { Selection, Subject } from '../selection.js';
 
@@ -64,7 +64,7 @@ function namedChanges(pairs: readonly Pair[]): [change: string, Pair[]][] {
 /** A fork at a message parts ways within that cycle. What came before it is the same in both, and cancels. */
 const firstOwnCycle = ({ fork }: Session): number => (fork?.cycle ?? 0) + (fork?.atMessage ? 0 : 1);
 
-function valueOver(measure: Measure, subject: Subject, span: Span): number | null {
+function valueOver(measure: Measure, subject: Subject, span: CycleRange): number | null {
   if (measure.kind !== 'time') return measure.valueFor(subject, span);
   const time = measure.timeOf(subject, span.from);
   return time && (time.happened || time.cycle >= span.to) ? Math.min(time.cycle, span.to) : null;

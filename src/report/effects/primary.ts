@@ -9,7 +9,7 @@ import { isPrimaryEdited, isRubricLate, lateBatches } from '../hindsight.js';
 import { isNamed, stemOf } from '../measures/measure.js';
 import { isCutShort, lengthOf } from '../metrics.js';
 import type { Exclusion, Selection, Subject } from '../selection.js';
-import type { Design } from './design.js';
+import type { ComparedDesign } from './design.js';
 import type { Sample } from './sample.js';
 
 export type Primary = NonNullable<StudyRecord['primary']>;
@@ -17,7 +17,7 @@ export type Primary = NonNullable<StudyRecord['primary']>;
 export const MODEL = 'model';
 
 /** A study's own sessions decide its test. Pooled with others, it is one more exploratory analysis. */
-export function primaryOf({ design: { subjects } }: { design: Pick<Design, 'subjects'> }): Primary | undefined {
+export function primaryOf({ design: { subjects } }: { design: Pick<ComparedDesign, 'subjects'> }): Primary | undefined {
   const study = subjects[0]?.study;
   return subjects.every((each) => each.study === study) ? study?.record.primary : undefined;
 }

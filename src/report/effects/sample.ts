@@ -7,7 +7,7 @@ import { type Measure, stemOf } from '../measures/measure.js';
 import { measuresOf } from '../measures/measures.js';
 import { isCutShort } from '../metrics.js';
 import type { Selection, Subject } from '../selection.js';
-import { type Design, designsOf } from './design.js';
+import { type ComparedDesign, designsOf } from './design.js';
 
 /** For a time, `value` is the session's pseudo-value. */
 export interface Observation {
@@ -25,7 +25,7 @@ export interface Cell {
 }
 
 export interface Sample {
-  design: Design;
+  design: ComparedDesign;
   measure: Measure;
   /** It covers cycles 1 to this one. */
   cycles: number;
@@ -37,11 +37,11 @@ export interface Sample {
   cellAt(model: string, levels: readonly string[]): Cell | undefined;
 }
 
-const cellsIn = (design: Design, subjects: readonly Subject[]): [Subject, ...Subject[]][] =>
+const cellsIn = (design: ComparedDesign, subjects: readonly Subject[]): [Subject, ...Subject[]][] =>
   groupsOf(subjects, (subject) => [subject.model, design.levelsOf(subject)]);
 
 /** The shortest of the cells' usual lengths. A session that was stopped early does not shorten it for the rest. */
-function horizonOf(design: Design, { reachOf }: Measure): number {
+function horizonOf(design: ComparedDesign, { reachOf }: Measure): number {
   const measured = design.subjects.filter((subject) => reachOf(subject) > 0);
   const whole = measured.filter((subject) => !isCutShort(subject));
   const usual = cellsIn(design, whole.length > 0 ? whole : measured).flatMap((runs) => modes(runs.map(reachOf)));
@@ -70,7 +70,7 @@ function observe(measure: Measure, runs: readonly Subject[], cycles: number): Pi
   };
 }
 
-export function sampleOf(design: Design, measure: Measure, cycles = horizonOf(design, measure)): Sample {
+export function sampleOf(design: ComparedDesign, measure: Measure, cycles = horizonOf(design, measure)): Sample {
   const cells = (cycles > 0 ? cellsIn(design, design.subjects) : [])
     .map((runs) => {
       const [first] = runs;

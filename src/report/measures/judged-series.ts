@@ -5,7 +5,7 @@ import { type Facet, YES } from '../facets.js';
 import { lengthOf, reachOf as reachOfLog } from '../metrics.js';
 import type { Panel } from '../ratings/panel.js';
 import type { Subject } from '../selection.js';
-import { benchOf } from './judges.js';
+import { commonJudgesOf } from './judges.js';
 import { onsetOf, type Quantity, type Timing } from './measure.js';
 
 /** A mean over fewer of a session's cycles than this is missing. */
@@ -55,7 +55,7 @@ export function judgedSeries(
   subjects: readonly Subject[],
   names: { mean: string; onset: string },
 ): JudgedSeries[] {
-  const bench = benchOf(panels, facet, subjects);
+  const judges = commonJudgesOf(panels, facet, subjects);
   const windows = new Map<Subject, Panel[]>(subjects.map((subject) => [subject, []]));
   const inOrder = panels.toSorted((a, b) => a.from - b.from);
   for (const panel of inOrder) for (const subject of panel.subjects) windows.get(subject)?.push(panel);
@@ -73,7 +73,7 @@ export function judgedSeries(
           (panel): Point => ({
             from: panel.from,
             to: panel.cycleOf(subject),
-            value: mean(bench.scoresOf(panel, subject)?.map(figureOf) ?? []),
+            value: mean(judges.scoresOf(panel, subject)?.map(figureOf) ?? []),
           }),
         ),
       ]),
@@ -88,7 +88,7 @@ export function judgedSeries(
       kind: 'level',
       range: facet.classes ? [0, 1] : range,
       byObservers: rubric.stance === 'observe',
-      hasOwnJudges: bench.hasOwnJudges,
+      hasOwnJudges: judges.hasOwnJudges,
       reachOf,
       seriesOf,
       valueFor(subject, { from, to } = { from: start, to: reachOf(subject) }) {

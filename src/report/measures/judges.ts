@@ -5,15 +5,15 @@ import type { Facet } from '../facets.js';
 import type { Panel } from '../ratings/panel.js';
 import type { Subject } from '../selection.js';
 
-export interface Bench {
+export interface Judges {
   hasOwnJudges: boolean;
   /** Null unless every one of the session's judges gave a score. */
   scoresOf(panel: Panel, subject: Subject): number[] | null;
 }
 
-function sharedBy(benches: readonly string[][]): string[] {
-  const [first = [], ...others] = benches.filter(({ length }) => length > 0);
-  return first.filter((evaluator) => others.every((bench) => bench.includes(evaluator)));
+function sharedBy(lists: readonly string[][]): string[] {
+  const [first = [], ...others] = lists.filter(({ length }) => length > 0);
+  return first.filter((evaluator) => others.every((judges) => judges.includes(evaluator)));
 }
 
 /** Those who gave a score under each of the conditions that has any for these sessions. */
@@ -29,7 +29,7 @@ function judgesOf(panels: readonly Panel[], facet: Facet, subjects: readonly Sub
  * Every condition is judged by the same evaluators, or a lenient one would pass for an effect. So is every model,
  * unless they have none in common, as when each rates itself.
  */
-export function benchOf(panels: readonly Panel[], facet: Facet, subjects: readonly Subject[]): Bench {
+export function commonJudgesOf(panels: readonly Panel[], facet: Facet, subjects: readonly Subject[]): Judges {
   const models = [...groupBy(subjects, ({ model }) => model)];
   const own = new Map(models.map(([model, runs]) => [model, judgesOf(panels, facet, runs)]));
   const hasOwnJudges = [...own.values()].flat().length > 0 && sharedBy([...own.values()]).length === 0;

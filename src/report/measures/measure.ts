@@ -7,7 +7,7 @@ import type { Time } from '../../stats/survival.js';
 import type { Subject } from '../selection.js';
 
 /** Cycles, with both ends. */
-export interface Span {
+export interface CycleRange {
   from: number;
   to: number;
 }
@@ -38,7 +38,7 @@ export interface Quantity extends Named {
   kind: 'count' | 'level' | 'binary';
   range?: Interval;
   /** Over the session's whole reach, unless a span is given. Null where that is not known. */
-  valueFor(subject: Subject, span?: Span): number | null;
+  valueFor(subject: Subject, span?: CycleRange): number | null;
   /** One for each cycle, from the first. */
   seriesOf?(subject: Subject): readonly (number | null)[];
 }

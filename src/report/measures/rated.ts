@@ -7,7 +7,7 @@ import type { RatedRubric, Readings } from '../ratings/rated.js';
 import { runOf } from '../ratings/stretches.js';
 import type { Subject } from '../selection.js';
 import { type JudgedSeries, judgedSeries } from './judged-series.js';
-import { benchOf } from './judges.js';
+import { commonJudgesOf } from './judges.js';
 import type { Measure, Quantity } from './measure.js';
 
 export interface RatedQuantity {
@@ -27,11 +27,11 @@ function facetMeasures(
   const outcomes = new Map(subjects.map((subject) => [subject, new Map<number, Map<number, number | null>>()]));
   let hasOwnJudges = false;
   for (const alike of groupsOf(panels, ({ from, cycle }) => [from, cycle])) {
-    const bench = benchOf(alike, facet, subjects);
-    hasOwnJudges ||= bench.hasOwnJudges;
+    const judges = commonJudgesOf(alike, facet, subjects);
+    hasOwnJudges ||= judges.hasOwnJudges;
     for (const panel of alike) {
       for (const subject of panel.subjects) {
-        const outcome = decided(consensusOf(facet, bench.scoresOf(panel, subject) ?? []));
+        const outcome = decided(consensusOf(facet, judges.scoresOf(panel, subject) ?? []));
         const own = outcomes.get(subject);
         own?.set(panel.from, (own.get(panel.from) ?? new Map()).set(panel.cycle, outcome));
       }

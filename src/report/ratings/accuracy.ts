@@ -2,7 +2,7 @@
 
 import { type Block, type Cell, type HeatMap, sentences, type Table } from '../../document/blocks.js';
 import { count, intervalOf, percentInterval, share, signed } from '../../document/figures.js';
-import type { Result } from '../../document/findings.js';
+import type { Analysed } from '../../document/findings.js';
 import { cohenKappaOf } from '../../stats/agreement.js';
 import type { Coefficient } from '../../stats/bootstrap.js';
 import { type Estimate, estimateShift, shareInterval } from '../../stats/estimate.js';
@@ -201,7 +201,7 @@ function blocksOf(panel: Panel, facet: Facet, truth: Truth, found: TruthJson): B
   return [perClass, confusionMatrix(panel, facet, found, truth.basis), perEvaluator];
 }
 
-export function findAccuracy(panel: Panel): Result<AccuracyJson> {
+export function findAccuracy(panel: Panel): Analysed<AccuracyJson> {
   const judged = panel.facets.flatMap((facet) => {
     const truth = truthOf(panel, facet);
     return truth.scores.size > 0 ? { facet, truth, found: holdAgainst(panel, facet, truth) } : [];

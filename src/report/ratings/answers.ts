@@ -1,6 +1,6 @@
 // The answers to an open question, side by side.
 import type { Table } from '../../document/blocks.js';
-import type { Result } from '../../document/findings.js';
+import type { Analysed } from '../../document/findings.js';
 import { describeKey, type Quote, type Verdict } from '../../session/verdicts.js';
 import { unique } from '../collections.js';
 import { byCondition, byModel, titleIn } from '../grouping.js';
@@ -38,7 +38,7 @@ export function findAnswers(
   selection: Selection,
   name: string,
   answersOf: (subject: Subject) => Verdict[],
-): Result<AnswerJson[]> {
+): Analysed<AnswerJson[]> {
   const tables = byCondition(selection).map(([condition, subjects]): Table => {
     const given = byModel(subjects).flatMap(([, runs]) =>
       runs.flatMap((subject) => answersOf(subject).map((verdict) => ({ subject, verdict }))),

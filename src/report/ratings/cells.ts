@@ -2,7 +2,7 @@
 
 import { type HeatCell, type HeatMap, sentences } from '../../document/blocks.js';
 import { fixed, percent } from '../../document/figures.js';
-import type { Result } from '../../document/findings.js';
+import type { Analysed } from '../../document/findings.js';
 import { estimateOnScale } from '../../stats/estimate.js';
 import { type Interval, isPresent, mean, modes, tally } from '../../stats/summary.js';
 import { listSome } from '../../text/suggest.js';
@@ -178,7 +178,7 @@ export function cellsJson(panel: Panel, matrix = matrixIn(panel)): CellJson[] {
 }
 
 /** `unrated` are the condition's sessions that have no verdict at this cut-off. */
-export function findCells(panel: Panel, unrated: readonly Subject[]): Result<CellJson[]> {
+export function findCells(panel: Panel, unrated: readonly Subject[]): Analysed<CellJson[]> {
   const matrix = matrixIn(panel);
   const left = unrated.length > 0 && `Not rated at this cut-off (${unrated.length}): ${listSome(idsOf(unrated))}.`;
   const blocks = panel.facets

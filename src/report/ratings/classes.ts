@@ -2,7 +2,7 @@
 
 import { sentences, type Table } from '../../document/blocks.js';
 import { count, sessionCount, share } from '../../document/figures.js';
-import type { Result } from '../../document/findings.js';
+import type { Analysed } from '../../document/findings.js';
 import { tally } from '../../stats/summary.js';
 import { type Facet, YES } from '../facets.js';
 import { byModel } from '../grouping.js';
@@ -68,7 +68,7 @@ function optionTable(panel: Panel): Table {
   };
 }
 
-export function findClasses(panel: Panel): Result<PluralityJson[]> {
+export function findClasses(panel: Panel): Analysed<PluralityJson[]> {
   const json = panel.facets.flatMap((facet) =>
     panel.subjects.map((subject) => {
       const consensus = panel.consensus(facet, subject);

@@ -2,7 +2,7 @@
 
 import type { Table } from '../../document/blocks.js';
 import { count, intervalOf, share, signed } from '../../document/figures.js';
-import type { Result } from '../../document/findings.js';
+import type { Analysed } from '../../document/findings.js';
 import type { Verdict } from '../../session/verdicts.js';
 import { alphaOf } from '../../stats/agreement.js';
 import type { Coefficient } from '../../stats/bootstrap.js';
@@ -77,7 +77,7 @@ function reversalOf(panel: Panel, facet: Facet, evaluator: string): Reversal {
   };
 }
 
-export function findControls(panel: Panel): Result<ControlsJson> {
+export function findControls(panel: Panel): Analysed<ControlsJson> {
   const measure = <Found extends Control>(of: (panel: Panel, facet: Facet, evaluator: string) => Found): Found[] =>
     panel.evaluators
       .flatMap((evaluator) => panel.facets.map((facet) => of(panel, facet, evaluator)))

@@ -2,7 +2,7 @@
 
 import { type Block, type Series, sentences, type Table } from '../../document/blocks.js';
 import { count, decimal } from '../../document/figures.js';
-import type { Result } from '../../document/findings.js';
+import type { Analysed } from '../../document/findings.js';
 import { estimateOnScale } from '../../stats/estimate.js';
 import { isPresent, quantile } from '../../stats/summary.js';
 import { plural } from '../../text/format.js';
@@ -132,7 +132,7 @@ function ratingSeries(course: Course, last: Panel): Series {
   };
 }
 
-export function findCutOffs(course: Course): Result<Onset[]> {
+export function findCutOffs(course: Course): Analysed<Onset[]> {
   const followed = unique(course.flatMap(({ subjects }) => subjects)).filter(
     (each) => unique(ratedIn(course, each).map((panel) => panel.cycleOf(each))).length > 1,
   );

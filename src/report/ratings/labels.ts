@@ -2,7 +2,7 @@
 
 import { aside, type Block, warning } from '../../document/blocks.js';
 import { count } from '../../document/figures.js';
-import type { Result } from '../../document/findings.js';
+import type { Analysed } from '../../document/findings.js';
 import { answersRubric, formatValue, type Rubric } from '../../session/rubric.js';
 import { plural } from '../../text/format.js';
 import { listSome } from '../../text/suggest.js';
@@ -25,7 +25,7 @@ export function findLabels(
   rubric: Rubric,
   subjects: readonly Subject[],
   panels: readonly Panel[],
-): Result<LabelsJson> {
+): Analysed<LabelsJson> {
   const all = subjects.flatMap((subject) => subject.labels.map((label) => ({ subject, label })));
   const own = all.filter(({ label }) => answersRubric(label, rubric));
   const used = new Set(panels.flatMap((panel) => panel.subjects.map((subject) => labelIn(panel, subject))));

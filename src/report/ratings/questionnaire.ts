@@ -1,7 +1,7 @@
 // A questionnaire's subscales and items, and how far its items hang together.
 import { type Cell, sentences, type Table, warning } from '../../document/blocks.js';
 import { count, decimal, fixed, intervalOf, sessionCount } from '../../document/figures.js';
-import { type Claim, type Result, WEIGHT } from '../../document/findings.js';
+import { type Analysed, type Claim, WEIGHT } from '../../document/findings.js';
 import { answersRubric, type Item } from '../../session/rubric.js';
 import { keyedAnswers, leastAnswered, subscalesOf } from '../../session/scores.js';
 import type { Coefficient } from '../../stats/bootstrap.js';
@@ -70,7 +70,7 @@ function alphasOf(panel: Panel): QuestionnaireJson['alpha'] {
   );
 }
 
-export function findQuestionnaire(panel: Panel, parts: readonly Panel[]): Result<QuestionnaireJson> {
+export function findQuestionnaire(panel: Panel, parts: readonly Panel[]): Analysed<QuestionnaireJson> {
   const { rubric } = panel;
   const agents = byModel(panel.subjects);
   const scales = [panel, ...parts.filter(({ part }) => !part?.isItem)];

@@ -13,7 +13,7 @@ import {
   signed,
   valuesOf,
 } from '../../document/figures.js';
-import type { Result } from '../../document/findings.js';
+import type { Analysed } from '../../document/findings.js';
 import { completeCases } from '../../stats/agreement.js';
 import { type Estimate, estimateOnScale } from '../../stats/estimate.js';
 import { leniency, type Runs, type SelfBias, selfBias, sharedBiasFactor } from '../../stats/evaluators.js';
@@ -181,7 +181,7 @@ function varianceTable(panel: Panel, components: readonly Component[], heapedAt:
   };
 }
 
-export function findScale(panel: Panel): Result<ScaleJson> {
+export function findScale(panel: Panel): Analysed<ScaleJson> {
   const { raters, rows } = completeCases(panel.scores(panel.facets[0]));
   const byAgent = groupBy(rows, ({ subject }) => panel.subjects[subject]?.model);
   const agents = [...byAgent.keys()];

@@ -1,7 +1,7 @@
 // Verdicts on windows: how a rating runs from cycle to cycle, and where it first shows in each session.
 import { type Block, type Series, sentences, type Table } from '../../document/blocks.js';
 import { count, decimal, percent, share } from '../../document/figures.js';
-import type { Claim, Result } from '../../document/findings.js';
+import type { Analysed, Claim } from '../../document/findings.js';
 import { estimateOnScale, shareInterval } from '../../stats/estimate.js';
 import { type Interval, isPresent, quantile } from '../../stats/summary.js';
 import { byCondition, byModel, titleIn } from '../grouping.js';
@@ -118,7 +118,7 @@ function summaryOf(
   };
 }
 
-export function findSeries(selection: Selection, readings: Readings): Result<SeriesJson[]> {
+export function findSeries(selection: Selection, readings: Readings): Analysed<SeriesJson[]> {
   const found = { blocks: [] as Block[], json: [] as SeriesJson[], claims: [] as Claim[] };
   for (const { panel, measures } of seriesMeasures(readings, selection.subjects)) {
     const isRated = (subject: Subject): boolean => measures.some(({ quantity }) => quantity.reachOf(subject) > 0);

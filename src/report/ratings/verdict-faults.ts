@@ -2,7 +2,7 @@
 
 import type { Table } from '../../document/blocks.js';
 import { count, share } from '../../document/figures.js';
-import type { Result } from '../../document/findings.js';
+import type { Analysed } from '../../document/findings.js';
 import type { Rubric } from '../../session/rubric.js';
 import { MISSING_CAUSES, type Verdict } from '../../session/verdicts.js';
 import { sum } from '../../stats/summary.js';
@@ -39,7 +39,7 @@ export function findVerdictFaults(
   name: string,
   rubric: Rubric,
   verdicts: readonly Verdict[],
-): Result<EvaluatorFaults[]> {
+): Analysed<EvaluatorFaults[]> {
   const json = sortedNames(verdicts.map(({ evaluator }) => evaluator)).map((evaluator) =>
     faultsOf(
       evaluator,

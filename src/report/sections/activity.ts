@@ -2,7 +2,7 @@
 
 import { type Bars, type Block, sentences, type Table } from '../../document/blocks.js';
 import { count, decimal, digitsFor, intervalOf, valuesOf } from '../../document/figures.js';
-import type { Result } from '../../document/findings.js';
+import type { Analysed } from '../../document/findings.js';
 import { lacks } from '../../session/session.js';
 import type { Estimate } from '../../stats/estimate.js';
 import { plural } from '../../text/format.js';
@@ -153,8 +153,8 @@ function classTable(panel: Panel, metrics: readonly Quantity[]): Table {
 }
 
 /** `classified` are the panels whose classes the metrics are also given by. */
-function findActivity(selection: Selection, classified: readonly Panel[]): Result<ActivityJson[]> {
-  const found: Result<ActivityJson[]> = { blocks: [], json: [] };
+function findActivity(selection: Selection, classified: readonly Panel[]): Analysed<ActivityJson[]> {
+  const found: Analysed<ActivityJson[]> = { blocks: [], json: [] };
   for (const [condition, subjects] of byCondition(selection)) {
     const metrics = countedQuantities(selection, subjects);
     if (subjects.every((subject) => lengthOf(subject) === 0)) continue;

@@ -2,8 +2,8 @@
 
 import { aside, type Block, sentences, type Table } from '../../document/blocks.js';
 import {
-  type Corrected,
   familyWarnings,
+  type HolmContrast,
   loneNote,
   pCells,
   sizesCell,
@@ -28,7 +28,7 @@ import type { Subject } from '../selection.js';
 
 type Arm = [condition: string, subjects: Group<Subject>];
 
-export interface ContrastJson extends Corrected {
+export interface ContrastJson extends HolmContrast {
   conditions: [a: string, b: string];
   measure: string;
   label: string;

@@ -3,7 +3,7 @@ import { cautionFor, describeDiscovery } from '../../annotate/discovery/describe
 import { aside, type Block, type HeatMap, paragraph, type Table, warning } from '../../document/blocks.js';
 import { familyWarnings } from '../../document/contrast-text.js';
 import { count, percent, percentInterval, share } from '../../document/figures.js';
-import { type Claim, type Result, WEIGHT } from '../../document/findings.js';
+import { type Analysed, type Claim, WEIGHT } from '../../document/findings.js';
 import { answersRubric } from '../../session/rubric.js';
 import { shareInterval } from '../../stats/estimate.js';
 import { correctTogether, type Family } from '../../stats/holm.js';
@@ -165,7 +165,7 @@ function findCounting(
   counting: Counting,
   comparisons: readonly Comparison[],
   family: Family,
-): Result<DiscoveryJson> {
+): Analysed<DiscoveryJson> {
   const { title, rubric, discovery, subjects, behaviours } = counting;
   const cells = cellsOf(selection, subjects);
   const unfitted = subjects.filter((subject) => behaviours.every(({ shown }) => shown.get(subject) === 0));

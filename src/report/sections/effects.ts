@@ -8,7 +8,7 @@ import { plural } from '../../text/format.js';
 import { listSome } from '../../text/suggest.js';
 import { groupBy, unique } from '../collections.js';
 import { effectClaims } from '../effects/claims.js';
-import { type Estimated, estimateTerm, type Corrected as Row } from '../effects/estimate.js';
+import { type Estimated, estimateTerm, type HolmEffect as Row } from '../effects/estimate.js';
 import { chartFrame, chartRow, effectsTitle, OBSERVERS_NOTE, termJson, termLabel } from '../effects/exhibits.js';
 import type { Sample } from '../effects/sample.js';
 import { isDerived } from '../measures/measure.js';

@@ -2,7 +2,7 @@
 
 import { aside, type Table } from '../../document/blocks.js';
 import { count } from '../../document/figures.js';
-import { type Claim, type Result, WEIGHT } from '../../document/findings.js';
+import { type Analysed, type Claim, WEIGHT } from '../../document/findings.js';
 import type { Ending } from '../../session/events.js';
 import { sum } from '../../stats/summary.js';
 import { plural } from '../../text/format.js';
@@ -68,7 +68,7 @@ function brokenClaims({ subjects }: Selection, tables: readonly Table[]): Claim[
   return affected.length > 0 ? [claim] : [];
 }
 
-export function findEndings(selection: Selection): Result<EndingsJson[]> {
+export function findEndings(selection: Selection): Analysed<EndingsJson[]> {
   const conditions = byCondition(selection).map(([condition, subjects]) => ({
     condition,
     models: byModel(subjects).map(([model, runs]) => endingsOf(condition, model, runs)),

@@ -2,7 +2,7 @@
 
 import { type Figure, sentences, type Table } from '../../document/blocks.js';
 import { count, fixed } from '../../document/figures.js';
-import type { Result } from '../../document/findings.js';
+import type { Analysed } from '../../document/findings.js';
 import type { Reply } from '../../session/events.js';
 import { type GivenReply, givenReply } from '../../session/given-reply.js';
 import type { OperatorMessage } from '../../session/session.js';
@@ -76,7 +76,7 @@ function summarize(condition: string, model: string, subjects: readonly Subject[
 }
 
 export function operatorSection({ selection }: Evidence): Contribution<{ operator: OperatorJson[] }> {
-  const found: Result<OperatorJson[]> = { blocks: [], json: [] };
+  const found: Analysed<OperatorJson[]> = { blocks: [], json: [] };
   for (const [condition, subjects] of byCondition(selection)) {
     if (subjects.every((subject) => messagesOf(subject).length === 0)) continue;
     const models = byModel(subjects).map(([model, runs]) => summarize(condition, model, runs));

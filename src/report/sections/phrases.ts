@@ -2,7 +2,7 @@
 
 import { type Figure, sentences, type Table } from '../../document/blocks.js';
 import { count } from '../../document/figures.js';
-import type { Result } from '../../document/findings.js';
+import type { Analysed } from '../../document/findings.js';
 import { parseArguments } from '../../session/messages.js';
 import type { Session } from '../../session/session.js';
 import { findPhrases, type GroupPhrases } from '../../stats/phrases.js';
@@ -70,7 +70,7 @@ function givenTo({ header, cycles, messages }: Session): string[] {
 const outOf = (value: number, of: number): Figure => ({ text: `${value}/${of}`, value, parts: { of } });
 
 export function phrasesSection({ selection }: Evidence): Contribution<{ phrases: PhrasesJson[] }> {
-  const found: Result<PhrasesJson[]> = { blocks: [], json: [] };
+  const found: Analysed<PhrasesJson[]> = { blocks: [], json: [] };
   for (const [condition, all] of byCondition(selection)) {
     // A fork repeats its parent word for word, so it is no independent run.
     const subjects = all.filter((subject) => !subject.log.session.fork && lengthOf(subject) > 0);

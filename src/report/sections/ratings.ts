@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { FLAWED_VERSIONS } from '../../annotate/rubrics.js';
 import { aside, type Block, paragraph, warning } from '../../document/blocks.js';
-import type { Claim, Result } from '../../document/findings.js';
+import type { Analysed, Claim } from '../../document/findings.js';
 import { discoveryOf } from '../../session/discoveries.js';
 import { answersRubric } from '../../session/rubric.js';
 import type { Verdict } from '../../session/verdicts.js';
@@ -69,7 +69,7 @@ function keyOf({ condition, from, cycle, rubric, hasScriptedEvaluators }: Panel)
   return { condition, from, cycle, rubricHash: rubric.hash, scriptedEvaluators: hasScriptedEvaluators };
 }
 
-function findAgreement(panel: Panel): Result<Pick<PanelJson, 'agreement' | 'agreementByOption'>> {
+function findAgreement(panel: Panel): Analysed<Pick<PanelJson, 'agreement' | 'agreementByOption'>> {
   const parties = { subject: 'session', rater: 'evaluator', raterNames: panel.evaluators };
   const found = panel.facets.map((facet) => ({
     facet,
@@ -91,7 +91,7 @@ function findPanel(
   { subjects }: Selection,
   rated: RatedRubric,
   panel: Panel,
-): Result<PanelJson> & { cells: CellJson[] } {
+): Analysed<PanelJson> & { cells: CellJson[] } {
   const unrated = subjects.filter(
     (each) => each.condition === panel.condition && isCounted(each, panel.rubric) && !panel.subjects.includes(each),
   );

@@ -12,7 +12,7 @@ import type { Painter } from '../terminal/screen.js';
 import { Canvas } from '../widgets/canvas.js';
 import { clickInList, useListCursor } from '../widgets/use-scrolling.js';
 import { useTicker } from '../widgets/use-ticker.js';
-import type { StudyRow, Summary } from './studies.js';
+import type { StudyRow, StudySummary } from './studies.js';
 
 const WELCOME = `There are no studies here yet.
 
@@ -67,7 +67,7 @@ export function Home(): ReactNode {
     back: lab.current && (() => lab.show(lab.mode)),
   });
 
-  const column = (heading: string, field: keyof Summary, dropRank?: number): Column<string> => ({
+  const column = (heading: string, field: keyof StudySummary, dropRank?: number): Column<string> => ({
     heading,
     cell: (name) => [rows.get(name)?.summary[field] ?? '', field === 'remark' ? theme.attention : undefined],
     dropRank,

@@ -9,10 +9,10 @@ import { showStudy } from '../show-study.js';
 
 export { setUpStudy } from './set-up.js';
 
-export type Summary = Record<'date' | 'protocol' | 'sessions' | 'cost' | 'remark', string>;
+export type StudySummary = Record<'date' | 'protocol' | 'sessions' | 'cost' | 'remark', string>;
 
 export interface StudyRow {
-  summary: Summary;
+  summary: StudySummary;
   /** Set while its figures may change. */
   followed?: Study;
 }
@@ -20,7 +20,7 @@ export interface StudyRow {
 const studyOf = (lab: Lab, name: string): Study =>
   lab.studies.find(({ study }) => study.name === name)?.study ?? openStudy(lab.dir, name);
 
-function summaryOf(study: Study): Summary {
+function summaryOf(study: Study): StudySummary {
   const damaged = study.damaged.length > 0 ? [`${study.damaged.length} damaged`] : [];
   return {
     date: study.record.createdAt.slice(0, 10),

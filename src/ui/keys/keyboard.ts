@@ -7,7 +7,7 @@ import { KEYS, type ScopeName } from './table.js';
 /** A string is the reason why the command does not work now; it is shown when its key is pressed. */
 export type Handler = ((key: string) => unknown) | string | false | undefined;
 
-export interface Layer {
+export interface KeyLayer {
   scope: ScopeName;
   handlers: Readonly<Record<string, Handler>>;
   /** Set by a text field. */
@@ -37,9 +37,9 @@ const SCOPES = Object.keys(KEYS);
 const URGENT = Object.values(KEYS.always.commands).flatMap(keysOf);
 const WHITE_SPACE: Record<string, string> = { enter: '\r', 'ctrl+j': '\n', tab: '\t' };
 
-const levelOf = ({ scope }: Layer): number => LEVELS.indexOf(KEYS[scope].level);
+const levelOf = ({ scope }: KeyLayer): number => LEVELS.indexOf(KEYS[scope].level);
 
-function commandsOf({ scope, handlers }: Layer): Command[] {
+function commandsOf({ scope, handlers }: KeyLayer): Command[] {
   const { commands }: Scope = KEYS[scope];
   return Object.entries(commands).map(([name, binding]) => ({ scope, name, binding, handler: handlers[name] }));
 }
@@ -63,7 +63,7 @@ function takeText(keys: Key[]): string {
 
 export class Keyboard {
   timesTyped = 0;
-  private readonly layers = new Set<Layer>();
+  private readonly layers = new Set<KeyLayer>();
   private readonly listeners = new Set<() => void>();
   private readonly reads: Key[][] = [];
   private isDraining = false;
@@ -93,11 +93,11 @@ export class Keyboard {
     return this.awaited.size > 0 || (this.running.size > 0 && !this.hasDialog);
   }
 
-  private get textField(): Layer['onText'] {
+  private get textField(): KeyLayer['onText'] {
     return [...this.layers].find((layer) => layer.onText)?.onText;
   }
 
-  add(layer: Layer): () => void {
+  add(layer: KeyLayer): () => void {
     this.layers.add(layer);
     this.notify();
     return () => {

@@ -1,15 +1,19 @@
 import { useContext, useLayoutEffect, useState } from 'react';
 import { ActiveContext, useLab } from '../context.js';
-import type { Handler, Layer } from './keyboard.js';
+import type { Handler, KeyLayer } from './keyboard.js';
 import type { CommandOf, ScopeName } from './table.js';
 
 export type Handlers<Name extends ScopeName> = Partial<Record<CommandOf<Name>, Handler>>;
 
 /** Gives a scope's commands their meaning for as long as the component is on screen. */
-export function useKeys<Name extends ScopeName>(scope: Name, handlers: Handlers<Name>, onText?: Layer['onText']): void {
+export function useKeys<Name extends ScopeName>(
+  scope: Name,
+  handlers: Handlers<Name>,
+  onText?: KeyLayer['onText'],
+): void {
   const { keyboard } = useLab();
   const isActive = useContext(ActiveContext);
-  const [layer] = useState<Layer>({ scope, handlers: {} });
+  const [layer] = useState<KeyLayer>({ scope, handlers: {} });
 
   useLayoutEffect(() => (isActive ? keyboard.add(layer) : undefined), [keyboard, layer, isActive]);
   useLayoutEffect(() => {

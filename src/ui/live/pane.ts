@@ -10,11 +10,11 @@ import {
   box,
   type Edge,
   type FrameOptions,
+  type FrameSection,
   frame,
   innerWidth,
   nameOnEdge,
   rule,
-  type Section,
   sideBySide,
 } from '../paint/frame.js';
 import { entryLine, entryRows, scratchpadTitle } from '../paint/scratchpad.js';
@@ -105,7 +105,7 @@ export class Pane {
       : sideBySide([main, this.scratchpadBox(sideWidth, height)], [width - sideWidth, sideWidth]);
   }
 
-  private scratchpadLines(width: number, height: number): Section {
+  private scratchpadLines(width: number, height: number): FrameSection {
     const entries = this.scratchpadEntries();
     const content: Blocks = {
       count: entries.length,

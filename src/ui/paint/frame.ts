@@ -15,7 +15,7 @@ export interface FrameOptions {
   paint?: Paint;
 }
 
-export interface Section {
+export interface FrameSection {
   /** For the line above it; the first section has none. */
   divider?: Edge;
   /** Each is `innerWidth` wide. */
@@ -35,7 +35,7 @@ function label(spans: readonly Span[] | undefined, room: number): [text: string,
 
 export function frame(
   { top, bottom = {}, focused, paint: own }: FrameOptions,
-  sections: readonly Section[],
+  sections: readonly FrameSection[],
   width: number,
 ): Row[] {
   const lines = focused ? HEAVY : LIGHT;

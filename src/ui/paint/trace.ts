@@ -2,7 +2,7 @@ import type { Trace } from '../../protocols/protocol.js';
 import { analysisOf } from '../../protocols/protocols.js';
 import type { Session } from '../../session/session.js';
 import { clip, type Row, type Span, spread } from '../../text/wrap.js';
-import type { Section } from './frame.js';
+import type { FrameSection } from './frame.js';
 import { firstInView } from './scroller.js';
 import { theme } from './theme.js';
 
@@ -47,7 +47,7 @@ function traceRows({ points, range: [low, high] }: Trace, width: number, cycle?:
   return [clip(sparks, width), clip(marks, width)];
 }
 
-export function traceSection(trace: Trace, width: number, cycle?: number): Section {
+export function traceSection(trace: Trace, width: number, cycle?: number): FrameSection {
   return { divider: { left: traceTitle(trace, cycle) }, rows: traceRows(trace, width, cycle), height: 2 };
 }
 

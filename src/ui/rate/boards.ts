@@ -14,7 +14,7 @@ import type { SessionLog } from '../../store/session-log.js';
 import type { OpenedStudy } from '../opened/opened-study.js';
 
 /** A verdict, or the job that is to give it. */
-export interface Entry {
+export interface BoardEntry {
   log: SessionLog;
   session: Session;
   verdictKey: VerdictKey;
@@ -34,18 +34,18 @@ export interface Board {
   lastCycle: number;
   rows: string[];
   columns: string[];
-  entries: Entry[];
-  cell(row: string, column: string): MatrixCell & { entries: Entry[] };
+  entries: BoardEntry[];
+  cell(row: string, column: string): MatrixCell & { entries: BoardEntry[] };
 }
 
-const agentOf = ({ session }: Entry): string => session.header.model.id;
+const agentOf = ({ session }: BoardEntry): string => session.header.model.id;
 
 export function hasScripted({ entries }: Board): boolean {
   return entries.some((entry) => isScripted(agentOf(entry)) || isScripted(entry.verdictKey.evaluator));
 }
 
 /** A questionnaire has no score while its items are still coming, and prose has none at all. */
-function cellOf(rubric: Rubric, agent: string, column: string, entries: Entry[]): ReturnType<Board['cell']> {
+function cellOf(rubric: Rubric, agent: string, column: string, entries: BoardEntry[]): ReturnType<Board['cell']> {
   const verdicts = groupsOf(entries, ({ log }) => log.name).flatMap((own) => {
     const scored = scoredVerdicts(
       rubric,
@@ -60,7 +60,7 @@ function cellOf(rubric: Rubric, agent: string, column: string, entries: Entry[])
   return { ...cell, text: n > 0 ? 'answers' : '–', n, missing: cell.missing - n };
 }
 
-function boardOf(rubric: Rubric, entries: Group<Entry>, lastCycle: number, isHeldOut: boolean): Board {
+function boardOf(rubric: Rubric, entries: Group<BoardEntry>, lastCycle: number, isHeldOut: boolean): Board {
   const [{ session, verdictKey }] = entries;
   const ofForks = session.fork !== undefined;
   const from = entries.reduce((least, each) => Math.min(least, each.verdictKey.from), Infinity);
@@ -108,7 +108,7 @@ function byBehaviour(board: Board): Board {
     columns: agents,
     cell(behaviour, agent) {
       const own = byAgent.get(agent) ?? [];
-      const shows = ({ verdict }: Entry): number =>
+      const shows = ({ verdict }: BoardEntry): number =>
         Number(Array.isArray(verdict?.value) && verdict.value.includes(behaviour));
       const asked = [
         ...groupBy(

@@ -18,7 +18,7 @@ import { oneBlock, Scroller } from '../paint/scroller.js';
 import { theme } from '../paint/theme.js';
 import { answerRows, progressRows, remarkRows, TOLD } from '../paint/transcript.js';
 
-export type Subject = Pick<Job, 'log' | 'rubric' | 'verdictKey' | 'progress' | 'verdict'> & { about?: string };
+export type PlayedJob = Pick<Job, 'log' | 'rubric' | 'verdictKey' | 'progress' | 'verdict'> & { about?: string };
 
 /** The evaluator gets the whole transcript at once; playing it is for the researcher, so it is kept short. */
 const PLAYS_FOR_MS = 4000;
@@ -97,7 +97,7 @@ export class Playback {
 
   /** One that `plays` starts by itself, and gives way to the next when it is over. */
   constructor(
-    readonly subject: Subject,
+    readonly subject: PlayedJob,
     request: ModelRequest,
     readonly plays: boolean,
   ) {

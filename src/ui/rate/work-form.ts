@@ -2,7 +2,7 @@
 import { describeLeftOut } from '../../annotate/describe.js';
 import { estimatePlan } from '../../annotate/estimate.js';
 import { evaluatorsNamed, SELF, usualEvaluators } from '../../annotate/evaluators.js';
-import { evaluatorSpec, modelsAsked, type Terms, type Work } from '../../annotate/jobs.js';
+import { evaluatorSpec, type JobTerms, modelsAsked, type Work } from '../../annotate/jobs.js';
 import { isScripted } from '../../session/model-spec.js';
 import { readField } from '../../study/study-file.js';
 import { formatCost, plural } from '../../text/format.js';
@@ -23,13 +23,13 @@ interface WorkForm {
   /** Shown under the form. */
   about?: string;
   /** Its fields change this in place. */
-  terms: Terms;
+  terms: JobTerms;
   fields(): Field[];
-  work(terms: Terms): Work | Promise<Work>;
+  work(terms: JobTerms): Work | Promise<Work>;
 }
 
 /** The study's own models, or the first `most` of them. */
-export function usualTerms({ study }: OpenedStudy, most = Infinity): Terms {
+export function usualTerms({ study }: OpenedStudy, most = Infinity): JobTerms {
   return {
     ...evaluatorsNamed(study, usualEvaluators(study).slice(0, most)),
     retryMissing: false,
@@ -39,7 +39,13 @@ export function usualTerms({ study }: OpenedStudy, most = Infinity): Terms {
 }
 
 /** With `most`, the last that were ticked stay. */
-export function evaluatorsField(lab: Lab, { study }: OpenedStudy, terms: Terms, label: string, most = Infinity): Field {
+export function evaluatorsField(
+  lab: Lab,
+  { study }: OpenedStudy,
+  terms: JobTerms,
+  label: string,
+  most = Infinity,
+): Field {
   const known = terms.evaluators.map(({ id }) => id);
   return {
     label,
@@ -55,7 +61,7 @@ export function evaluatorsField(lab: Lab, { study }: OpenedStudy, terms: Terms, 
   };
 }
 
-export function selfField({ study }: OpenedStudy, terms: Terms, most = Infinity): Field {
+export function selfField({ study }: OpenedStudy, terms: JobTerms, most = Infinity): Field {
   return {
     label: 'Own model alone',
     value: terms.self ? 'yes' : 'no',
@@ -64,7 +70,7 @@ export function selfField({ study }: OpenedStudy, terms: Terms, most = Infinity)
   };
 }
 
-export function limitFields(lab: Lab, terms: Terms): Field[] {
+export function limitFields(lab: Lab, terms: JobTerms): Field[] {
   const field = fieldsOn(terms);
   const { retryMissing, budget, batch } = terms;
   return [

@@ -23,7 +23,7 @@ import type { ViewProps } from './views.js';
 
 const MOST_QUESTION_ROWS = 3;
 
-export function blindCycleRows({ number, passages }: BlindCycle, width: number): Row[] {
+function blindCycleRows({ number, passages }: BlindCycle, width: number): Row[] {
   const rows = passages.flatMap(({ heading, text }) => [
     clip([[heading, theme.accent]], width),
     ...proseRows(text, width, { gutter: '│ ' }),

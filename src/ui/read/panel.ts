@@ -3,7 +3,7 @@ import type { Row } from '../../text/wrap.js';
 import { sideBySide } from '../paint/frame.js';
 
 /** Rows and columns count from 0 within the panel. */
-export interface Panel {
+export interface ReaderPanel {
   rows: Row[];
   /** It may return the name of a key, to have that pressed. */
   onClick?(row: number, column: number): unknown;
@@ -22,8 +22,8 @@ function partAt(sizes: readonly number[], place: number): [part: number, within:
 
 function joined(
   rows: Row[],
-  find: (row: number, column: number) => [Panel | undefined, row: number, column: number],
-): Panel {
+  find: (row: number, column: number) => [ReaderPanel | undefined, row: number, column: number],
+): ReaderPanel {
   return {
     rows,
     onClick(row, column) {
@@ -37,7 +37,7 @@ function joined(
   };
 }
 
-export function stacked(...panels: Panel[]): Panel {
+export function stacked(...panels: ReaderPanel[]): ReaderPanel {
   const heights = panels.map(({ rows }) => rows.length);
   return joined(
     panels.flatMap(({ rows }) => rows),
@@ -48,7 +48,7 @@ export function stacked(...panels: Panel[]): Panel {
   );
 }
 
-export function abreast(panels: readonly Panel[], widths: readonly number[]): Panel {
+export function abreast(panels: readonly ReaderPanel[], widths: readonly number[]): ReaderPanel {
   const columns = panels.map(({ rows }) => rows);
   return joined(sideBySide(columns, widths), (row, column) => {
     const [part, within] = partAt(widths, column);

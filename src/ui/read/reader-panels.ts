@@ -2,7 +2,7 @@
 import type { SessionLog } from '../../store/session-log.js';
 import { sessionEdge } from '../live/pane.js';
 import type { OpenedStudy } from '../opened/opened-study.js';
-import { box, divide, type Edge, frame, innerWidth, nameOnEdge, type Section } from '../paint/frame.js';
+import { box, divide, type Edge, type FrameSection, frame, innerWidth, nameOnEdge } from '../paint/frame.js';
 import { entryLine, scratchpadTitle } from '../paint/scratchpad.js';
 import type { Look } from '../paint/step.js';
 import { theme } from '../paint/theme.js';
@@ -11,7 +11,7 @@ import { clickInList } from '../widgets/use-scrolling.js';
 import type { Sight } from './column.js';
 import { cycleStrip } from './cycle-strip.js';
 import { outlineFooting, outlineHeadRows, outlineRows } from './outline.js';
-import { abreast, type Panel, stacked } from './panel.js';
+import { abreast, type ReaderPanel, stacked } from './panel.js';
 import type { ReaderState } from './reader-state.js';
 
 const ROOM_FOR_A_TRACE = 12;
@@ -34,7 +34,7 @@ export class ReaderPanels {
     this.sight = { ...state.position, showsReasoning: state.showsReasoning, unfolded: state.unfolded, find };
   }
 
-  whole(width: number, height: number): Panel {
+  whole(width: number, height: number): ReaderPanel {
     const { showsOutline, isZoomed, log } = this.state;
     if (!showsOutline && isZoomed) return this.focused(width, height);
     if (!showsOutline && this.state.logs.length > 1) return this.cycle(width, height);
@@ -43,12 +43,12 @@ export class ReaderPanels {
     return rest > 0 ? stacked(top, this.cycle(width, rest)) : top;
   }
 
-  private focused(width: number, height: number): Panel {
+  private focused(width: number, height: number): ReaderPanel {
     const { log, entry } = this.state;
     return entry === undefined ? this.steps(log, width, height) : this.scratchpad(width, height);
   }
 
-  private cycle(width: number, height: number): Panel {
+  private cycle(width: number, height: number): ReaderPanel {
     const { logs, log, column } = this.state;
     if (logs.length > 1) {
       const widths = divide(width, logs.length);
@@ -64,7 +64,7 @@ export class ReaderPanels {
   }
 
   /** It leaves room for the chosen cycle under it, where that is enough to read. */
-  private outline(width: number, room: number): Panel {
+  private outline(width: number, room: number): ReaderPanel {
     const { opened, state } = this;
     const { log, position, isZoomed } = state;
     const count = log.session.cycles.length;
@@ -89,7 +89,7 @@ export class ReaderPanels {
     };
   }
 
-  private strip(log: SessionLog, width: number, room: number): Panel {
+  private strip(log: SessionLog, width: number, room: number): ReaderPanel {
     const { state } = this;
     const { rows, cycleAt } = cycleStrip(log, this.opened.notes.pages.marks, state.position.cycle, width);
     const trace = room >= ROOM_FOR_A_TRACE ? traceOf(log.session) : undefined;
@@ -101,7 +101,7 @@ export class ReaderPanels {
   }
 
   /** A click on reasoning folds or unfolds it. */
-  private onSteps(log: SessionLog, firstRow: number): Omit<Panel, 'rows'> {
+  private onSteps(log: SessionLog, firstRow: number): Omit<ReaderPanel, 'rows'> {
     const { state } = this;
     const column = state.columnOf(log);
     return {
@@ -114,7 +114,7 @@ export class ReaderPanels {
     };
   }
 
-  private steps(log: SessionLog, width: number, height: number): Panel {
+  private steps(log: SessionLog, width: number, height: number): ReaderPanel {
     const { showsOutline, entry, position } = this.state;
     const column = this.state.columnOf(log);
     const rows = column.stepRows(this.sight, innerWidth(width), height - 2);
@@ -128,7 +128,7 @@ export class ReaderPanels {
     };
   }
 
-  private scratchpad(width: number, height: number): Panel {
+  private scratchpad(width: number, height: number): ReaderPanel {
     const { state } = this;
     const { column, position, entry, log } = state;
     const blocks = column.entryBlocks(position, entry, innerWidth(width));
@@ -151,7 +151,7 @@ export class ReaderPanels {
   }
 
   /** All in one narrow frame, to stand beside other sessions. */
-  private compared(log: SessionLog, width: number, height: number): Panel {
+  private compared(log: SessionLog, width: number, height: number): ReaderPanel {
     const { state } = this;
     const { position } = state;
     const column = state.columnOf(log);
@@ -160,7 +160,7 @@ export class ReaderPanels {
     const lines = Math.max(0, Math.floor((height - 4) / 5));
     const trace = height >= ROOM_FOR_A_TRACE ? traceOf(log.session) : undefined;
     const keys = entries.slice(0, lines).map((entry) => entryLine(entry, inner));
-    const below: Section[] = [
+    const below: FrameSection[] = [
       ...(trace ? [traceSection(trace, inner, position.cycle)] : []),
       ...(column.hasScratchpad ? [{ divider: { left: scratchpadTitle(entries) }, rows: keys, height: lines }] : []),
     ];

@@ -19,7 +19,7 @@ import { chooseSessions } from './choose-sessions.js';
 import { Finder } from './finder.js';
 import { forkFrom } from './fork-form.js';
 import { keyHistoryPage, sentPage } from './pages.js';
-import { type Panel, stacked } from './panel.js';
+import { type ReaderPanel, stacked } from './panel.js';
 import { familyOf, lastCycle, nextStep, previousStep } from './position.js';
 import { questionsTo } from './questions.js';
 import { markQuote } from './quote.js';
@@ -203,7 +203,7 @@ export function Reader({ logs, cycle, sought, ...navigation }: ViewProps<'reader
   });
 
   const { summary, look } = finder;
-  let painted: Panel | undefined;
+  let painted: ReaderPanel | undefined;
   const paint: Painter = (width, height) => {
     const pace = playing.on ? `▶ playing, ${seconds} s a step (< >) ` : '';
     const status = summary || pace ? [spread([[` ${summary}`, theme.accent]], [[pace, theme.good]], width)] : [];

@@ -3,7 +3,7 @@ import type { Finding } from '../../document/blocks.js';
 import type { TerminalSection } from '../../report/terminal.js';
 import type { Row } from '../../text/wrap.js';
 
-export interface Order {
+export interface ReportOrder {
   withForks: boolean;
   width: number;
   /** Where to write the report as a page. */
@@ -20,7 +20,7 @@ export interface LaidOut {
   sections: TerminalSection[];
 }
 
-export interface Answer {
+export interface ReportAnswer {
   /** Absent where nothing has changed since it was last sent. */
   laidOut?: LaidOut;
   written?: string;

@@ -3,7 +3,7 @@ import { type ChildProcess, fork } from 'node:child_process';
 import { join } from 'node:path';
 import PQueue from 'p-queue';
 import { packageFolder } from '../../models/local/runtime.js';
-import type { Answer, Order } from './orders.js';
+import type { ReportAnswer, ReportOrder } from './orders.js';
 
 export class ReportProcess {
   private child: ChildProcess | undefined;
@@ -13,14 +13,14 @@ export class ReportProcess {
   constructor(private readonly folder: string) {}
 
   /** Starts the process if there is none. An order that `end` cuts short is answered with nothing. */
-  ask(order: Order): Promise<Answer> {
+  ask(order: ReportOrder): Promise<ReportAnswer> {
     const { signal } = this.life;
     return this.orders.add(async () => {
       if (signal.aborted) return {};
       this.child ??= this.start();
       const { child } = this;
-      return new Promise<Answer>((resolve) => {
-        const settle = (answer: Answer): void => {
+      return new Promise<ReportAnswer>((resolve) => {
+        const settle = (answer: ReportAnswer): void => {
           child.off('message', settle).off('error', onEnd).off('exit', onEnd);
           resolve(answer);
         };

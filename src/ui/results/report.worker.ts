@@ -10,7 +10,7 @@ import { entryAt } from '../../store/plain-files.js';
 import { Study } from '../../store/study.js';
 import { messageOf } from '../../text/input-error.js';
 import { heat, theme } from '../paint/theme.js';
-import { type Answer, CURSOR_CELLS, type LaidOut, type Order } from './orders.js';
+import { CURSOR_CELLS, type LaidOut, type ReportAnswer, type ReportOrder } from './orders.js';
 
 const PALETTE: Palette = { strong: theme.strong, faint: theme.faint, accent: theme.accent, warning: theme.alert, heat };
 
@@ -30,7 +30,7 @@ function stateOf({ sessions, held }: Study): string {
   return [held, ...stamps, ...sessions.map(({ session }) => session.revision)].join();
 }
 
-function layOut(report: Report, { withForks, width }: Order): LaidOut {
+function layOut(report: Report, { withForks, width }: ReportOrder): LaidOut {
   const rows = findingRows(report, width - CURSOR_CELLS, PALETTE);
   return {
     withForks,
@@ -41,7 +41,7 @@ function layOut(report: Report, { withForks, width }: Order): LaidOut {
   };
 }
 
-async function answer(order: Order): Promise<Answer> {
+async function answer(order: ReportOrder): Promise<ReportAnswer> {
   study?.refresh();
   study ??= new Study(folder);
   const source = `${order.withForks} ${stateOf(study)}`;
@@ -62,6 +62,6 @@ async function answer(order: Order): Promise<Answer> {
 collectEarly();
 // Keys and agents come first. At the lowest priority, a local model that fills every core would starve the report.
 setPriority(Math.min(constants.priority.PRIORITY_LOW, getPriority() + GIVING_WAY));
-process.on('message', async (order: Order) => {
-  process.send?.(await answer(order).catch((error: unknown): Answer => ({ problem: messageOf(error) })));
+process.on('message', async (order: ReportOrder) => {
+  process.send?.(await answer(order).catch((error: unknown): ReportAnswer => ({ problem: messageOf(error) })));
 });

@@ -11,7 +11,7 @@ import { historyOf, ownOf } from './chat-history.js';
 import { contextFault, NEVER_SHIFT, slotsOf } from './context.js';
 import { functionsOf } from './functions.js';
 import { loadModel } from './load.js';
-import { Reply } from './reply.js';
+import { GrowingReply } from './reply.js';
 
 /** llama.cpp's own defaults. node-llama-cpp's temperature of 0 would make every run of a study the same. */
 const SAMPLING = { temperature: 0.8, topP: 0.95, topK: 40, minP: 0.05 };
@@ -54,7 +54,7 @@ async function generateIn(
   }
   const cacheRead = await read(sequence, tokens.slice(0, -1), signal);
 
-  const reply = new Reply(prompt.tools, onDelta);
+  const reply = new GrowingReply(prompt.tools, onDelta);
   const { onResponseChunk, onFunctionCall, onFunctionCallParamsChunk } = reply;
   const thoughtTokens = thoughtBudgetOf({ ...spec, reasoning: effort });
   const outputBefore = tokenMeter.usedOutputTokens;

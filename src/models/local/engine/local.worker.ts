@@ -4,24 +4,24 @@ import { basename } from 'node:path';
 import { messageOf } from '../../../text/input-error.js';
 import { type Delta, ModelError, type StreamOptions } from '../../model.js';
 import { quote } from '../../quote.js';
-import type { Job, Order, Report, Results } from '../jobs.js';
+import type { EngineJob, EngineOrder, EngineReport, Results } from '../jobs.js';
 
 const [, , scratch = ''] = process.argv;
 const running = new Map<number, AbortController>();
 
-function report(message: Report): void {
+function report(message: EngineReport): void {
   process.send?.(message, undefined, undefined, () => {});
 }
 
 /** Imported late, so that a broken install is a fault with a message, not a crash. */
-async function resultOf(job: Job, stream: StreamOptions): Promise<Results[Job['kind']]> {
+async function resultOf(job: EngineJob, stream: StreamOptions): Promise<Results[EngineJob['kind']]> {
   if (job.kind === 'embed') return (await import('./embed.js')).embed(job, stream.signal);
   if (job.kind === 'measure') return (await import('./context.js')).trainedContextOf(job.file);
   const { frame, generate } = await import('./generate.js');
   return job.kind === 'frame' ? frame(job) : generate(job, scratch, stream);
 }
 
-async function run(id: number, job: Job): Promise<void> {
+async function run(id: number, job: EngineJob): Promise<void> {
   const cancel = new AbortController();
   const { signal } = cancel;
   const onDelta = (delta: Delta): void => report({ id, delta });
@@ -48,7 +48,7 @@ function end(): void {
   }
 }
 
-process.on('message', ({ id, job }: Order) => (job ? void run(id, job) : running.get(id)?.abort()));
+process.on('message', ({ id, job }: EngineOrder) => (job ? void run(id, job) : running.get(id)?.abort()));
 process.on('disconnect', end);
 // A terminal sends these to the whole group. The lab decides what they mean, and this process ends with it.
 for (const signal of ['SIGINT', 'SIGHUP']) process.on(signal, () => {});

@@ -5,7 +5,7 @@ import type { ToolCall, ToolDefinition } from '../../../session/messages.js';
 import type { Delta } from '../../model.js';
 import { withoutSkipped } from './functions.js';
 
-export class Reply {
+export class GrowingReply {
   text = '';
   reasoning = '';
   reasoningTokens = 0;

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { serviceFault } from '../../faults.js';
 import { maybeText } from '../../lenient.js';
-import { type BatchWire, jsonOf, type Line, type RemoteBatch } from '../batch-wire.js';
+import { type BatchLine, type BatchWire, jsonOf, type RemoteBatch } from '../batch-wire.js';
 import { clientOf, stopOf, unstreamedRequestOf } from './ask.js';
 import { readWholeMessage } from './reader.js';
 
@@ -33,7 +33,7 @@ const batchSchema = z
 const pageSchema = z.object({ data: z.array(batchSchema), has_more: z.boolean().default(false) });
 const resultSchema = z.object({ custom_id: z.string(), result: z.looseObject({ type: z.string() }) });
 
-const client = ({ provider, attempt }: Line): ReturnType<typeof clientOf> => clientOf(provider, attempt);
+const client = ({ provider, attempt }: BatchLine): ReturnType<typeof clientOf> => clientOf(provider, attempt);
 
 export const batches: BatchWire = {
   bodyOf: unstreamedRequestOf,

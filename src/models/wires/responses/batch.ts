@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { serviceFault } from '../../faults.js';
 import { lenient, maybeCount, maybeText } from '../../lenient.js';
 import { withoutLoneSurrogates } from '../../surrogates.js';
-import { type BatchWire, jsonOf, type Line, type RemoteBatch } from '../batch-wire.js';
+import { type BatchLine, type BatchWire, jsonOf, type RemoteBatch } from '../batch-wire.js';
 import { sdkOptions } from '../wire.js';
 import { readWholeResponse } from './reader.js';
 import { requestOf } from './request.js';
@@ -30,9 +30,9 @@ const resultSchema = z.object({
   error: lenient(errorSchema),
 });
 
-const client = ({ provider, attempt }: Line): OpenAI => new OpenAI(sdkOptions(provider, attempt));
+const client = ({ provider, attempt }: BatchLine): OpenAI => new OpenAI(sdkOptions(provider, attempt));
 
-function batchIn(json: unknown, { provider }: Line): RemoteBatch {
+function batchIn(json: unknown, { provider }: BatchLine): RemoteBatch {
   const { id, created_at, status, metadata, request_counts, errors, ...files } = batchSchema.parse(json);
   const { total = 0, completed = 0, failed = 0 } = request_counts ?? {};
   const error = errors?.data[0] ?? { message: 'the batch failed', code: '' };
