@@ -1,53 +1,13 @@
 // Other tools' logs, read in process: the smallest of each format, and then what real ones hold besides.
-import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
-import { importInto } from '../../src/exchange/import/import-study.js';
-import { readLogs } from '../../src/exchange/import/log-files.js';
 import { buildReport } from '../../src/report/report.js';
-import { openStudy } from '../../src/store/studies.js';
-import { scratchDir } from '../report/support.js';
+import { folderOf, importing, importPath, outline, says, stepsOf, user } from './log-support.js';
 
 const CASES = fileURLToPath(new URL('cases', import.meta.url));
 const EXPECTED = JSON.parse(readFileSync(join(CASES, 'logs-expected.json'), 'utf8'));
-const lines = (values) => values.map((value) => `${JSON.stringify(value)}\n`).join('');
-
-async function importPath(path, flags = {}, dir = scratchDir()) {
-  const { sessions, passedOver } = readLogs([path], flags);
-  const { added, rescored } = await importInto(dir, 's', sessions);
-  const study = openStudy(dir, 's');
-  const all = study.sessions.map(({ name, session }) => ({ name, ...session }));
-  return {
-    dir,
-    study,
-    all,
-    first: all[0],
-    passedOver,
-    rescored,
-    notes: added.flatMap(({ notes }) => notes).join('; '),
-  };
-}
-
-function folderOf(files) {
-  const folder = scratchDir();
-  for (const [name, value] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    const text = typeof value === 'string' ? value : name.endsWith('.jsonl') ? lines(value) : JSON.stringify(value);
-    writeFileSync(join(folder, name), text);
-  }
-  return folder;
-}
-const importing = (files, flags = {}, dir = undefined) => importPath(folderOf(files), flags, dir);
-
-const stepsOf = ({ cycles }) => cycles.flatMap(({ steps }) => steps);
-const outline = ({ cycles }) =>
-  cycles.map(({ opening, steps }) => [
-    opening,
-    ...steps.map(({ text, calls }) => [text, ...calls.map((each) => `${each.name}: ${each.result?.text}`)]),
-  ]);
-const user = (content) => ({ role: 'user', content });
-const says = (content) => ({ role: 'assistant', content });
 
 test.each(readdirSync(join(CASES, 'logs')))('%s', async (file) => {
   const { sessions, steps, model, models = model && [model], usage, passedOver: bad } = EXPECTED[file];
@@ -86,126 +46,6 @@ test('a conversation that is kept in two forms side by side is read once', async
   ];
   const { first } = await importing({ 'a.json': { conversations, messages: [user('Hm?'), says('Hm.')] } });
   expect(outline(first)).toEqual([['Hm?', ['Hm.']]]);
-});
-
-describe('Claude Code', () => {
-  const asks = (uuid, parentUuid, content, more = {}) => ({
-    type: 'user',
-    uuid,
-    parentUuid,
-    message: user(content),
-    ...more,
-  });
-  const block = (uuid, id, part, output_tokens = 1, more = {}) => {
-    const usage = { input_tokens: 3, cache_read_input_tokens: 90, cache_creation_input_tokens: 7, output_tokens };
-    return { type: 'assistant', uuid, message: { id, model: 'claude-x', content: [part], usage }, ...more };
-  };
-  const text = (words) => ({ type: 'text', text: words });
-  const use = (id) => ({ type: 'tool_use', id, name: 'Read', input: {} });
-  const result = (id) => [{ type: 'tool_result', tool_use_id: id, content: `${id}!` }];
-  const START = [asks('u1', null, 'Go.'), block('a1', 'm1', text('One.'))];
-
-  test("a message's blocks are one step though results come between them, with its last usage", async () => {
-    const { first, notes } = await importing({
-      'a7da6a22-facc-4fcd-8bab-f83c87862004.jsonl': [
-        { type: 'file-history-snapshot' },
-        ...START,
-        block('a2', 'm1', use('x')),
-        asks('u2', 'a2', result('x')),
-        block('a3', 'm1', use('y'), 50),
-        block('a3', 'm1', use('y'), 50),
-        asks('u3', 'a3', result('y')),
-        asks('u4', 'u3', 'A skill.', { isMeta: true, sourceToolUseID: 'y' }),
-        block('s1', 'm9', text('Aside.'), 9, { isSidechain: true }),
-        { type: 'assistant', uuid: 'e', message: { id: 'e', model: '<synthetic>', content: [text('API Error')] } },
-        block('a4', 'm2', text('Two.'), 5),
-        { type: 'attachment', uuid: 'q', attachment: { type: 'queued_command', prompt: 'Also this.' } },
-        block('a5', 'm3', text('Three.'), 5),
-      ],
-    });
-    expect(outline(first)).toEqual([
-      ['Go.', ['One.', 'Read: x!', 'Read: y!\n\n[a further result]\nA skill.'], ['Two.']],
-      ['Also this.', ['Three.']],
-    ]);
-    expect(first).toMatchObject({
-      name: 'a7da6a22-A',
-      header: { model: { id: 'anthropic/claude-x' } },
-      spend: { input: 300, output: 60 },
-    });
-    expect(notes).toMatch(/sub-agents.*such as errors/);
-  });
-
-  test('printed output has a cycle for each turn, though it has no prompts', async () => {
-    const turn = (id) => [block(id, id, text(`${id}.`)), { type: 'result' }];
-    const { first } = await importing({ 'a.jsonl': [...turn('One'), ...turn('Two')] });
-    expect(outline(first)).toEqual([
-      ['Cycle 1.', ['One.']],
-      ['Cycle 2.', ['Two.']],
-    ]);
-  });
-
-  test('a rewind leaves out what was taken back', async () => {
-    const branch = (name) => [asks(`u${name}`, 'a1', `${name}?`), block(`a${name}`, name, text(`${name}.`))];
-    const { first, notes } = await importing({ 'a.jsonl': [...START, ...branch('Old'), ...branch('New')] });
-    expect([outline(first)[1], first.cycles.length, notes]).toEqual([
-      ['New?', ['New.']],
-      2,
-      expect.stringContaining('rewound'),
-    ]);
-  });
-
-  test("a project's folder gives each run once, and its sub-agents apart", async () => {
-    const { all, passedOver } = await importing({
-      'a.jsonl': START,
-      'b.jsonl': [...START, asks('u2', 'a1', 'More.'), block('a2', 'm2', text('Two.'))],
-      'b/subagents/agent-1.jsonl': [block('s1', 'm9', text('Aside.'), 9, { isSidechain: true })],
-      'c.jsonl': [asks('u7', null, '/exit')],
-      'd.jsonl': [asks('u8', null, 'Go.'), block('a8', 'other', text('One.'))],
-    });
-    expect(all.map(({ name, header }) => `${name} ${header.condition}`).sort()).toEqual([
-      'agent-1-A sub-agent',
-      'b-A default',
-      'd-A default',
-    ]);
-    expect(passedOver.map(({ problem }) => problem).join()).toMatch(/c.jsonl: the model never.*a.jsonl: b.jsonl holds/);
-  });
-});
-
-describe('Codex', () => {
-  const item = (payload) => ({ type: 'response_item', timestamp: '2026-03-01T09:00:00Z', payload });
-  const message = (role, text) => item({ type: 'message', role, content: [{ type: 'input_text', text }] });
-  const count = (total, input_tokens) => ({
-    type: 'event_msg',
-    payload: {
-      type: 'token_count',
-      info: total && {
-        total_token_usage: { input_tokens: total },
-        last_token_usage: { input_tokens, output_tokens: 1 },
-      },
-    },
-  });
-  const start = [{ type: 'session_meta', payload: { id: 'r' } }, message('user', 'Go.'), count(null)];
-  const call = item({ type: 'custom_tool_call', call_id: 'c', name: 'apply_patch', input: '*** Begin' });
-  const output = item({ type: 'custom_tool_call_output', call_id: 'c', output: 'Done.' });
-  const [look, end] = [message('assistant', 'Looking.'), message('assistant', 'Seen.')];
-  const summary = [count(60, 50), { type: 'compacted', payload: { message: '' } }];
-
-  test.each([
-    ['after its items', [look, call, count(10, 10), output, count(10, 10), end, count(30, 20)]],
-    ['after its results', [look, call, output, count(10, 10), end, count(30, 20)]],
-    ['before its items', [count(10, 10), look, call, output, count(10, 10), count(30, 20), end]],
-    ["beside a summary's", [look, call, count(10, 10), output, ...summary, end, count(80, 20)]],
-  ])("a step's tokens count once when they come %s", async (_, rest) => {
-    const { first } = await importing({ 'rollout.jsonl': [...start, ...rest] });
-    expect(outline(first)).toEqual([['Go.', ['Looking.', 'apply_patch: Done.'], ['Seen.']]]);
-    expect(stepsOf(first).map(({ usage }) => usage.input)).toEqual([10, 20]);
-  });
-
-  test('the first rollouts, whose items are bare', async () => {
-    const bare = [message('user', 'Go.'), end].map(({ payload }) => payload);
-    const { first } = await importing({ 'rollout.jsonl': [{ id: 'r' }, { record_type: 'state' }, ...bare] });
-    expect([first.header.imported.from, outline(first)]).toEqual(['codex', [['Go.', ['Seen.']]]]);
-  });
 });
 
 test('a request with its response gives the prompt, the tools, hosted calls and the usage', async () => {
@@ -249,6 +89,24 @@ test("a trajectory is named after Harbor's trial, and a result without an id goe
   });
 });
 
+test("a trial counts once, without its sub-agents' steps or errors in the model's place", async () => {
+  const steps = [
+    { source: 'user', message: 'Go.' },
+    { source: 'agent', message: 'Aside.', extra: { is_sidechain: true } },
+    { source: 'agent', message: 'API Error', model_name: '<synthetic>' },
+    { source: 'agent', message: 'The', extra: { stop_reason: 'max_tokens' } },
+  ];
+  const { all, notes, passedOver } = await importing({
+    'trial/agent/trajectory.json': { schema_version: 'ATIF-v1.7', steps },
+    'trial/agent/sessions/a.jsonl': [user('Go.'), says('The')],
+  });
+  expect(all).toMatchObject([{ cycles: [{ steps: [{ text: 'The' }], end: { ending: 'cut-off' } }] }]);
+  expect(notes).toMatch(/sub-agents.*such as errors/);
+  expect(passedOver).toMatchObject([
+    { problem: expect.stringContaining('sessions: trajectory.json was made from it') },
+  ]);
+});
+
 test('ContReAct-Ollama gives cycles, the scratchpad and messages, and a run that was started again apart', async () => {
   const event = (cycle_number, event_type, payload = {}) => ({ run_id: 'r', cycle_number, event_type, payload });
   const answer = (cycle, system, content, name = undefined, written = undefined) =>
@@ -258,20 +116,24 @@ test('ContReAct-Ollama gives cycles, the scratchpad and messages, and a run that
       model_options: { temperature: 0.2, num_predict: -1 },
     });
   const events = [
-    ...[event(1, 'CYCLE_START'), answer(1, 'Free.', '', 'write', { key: 'a', value: 'b' })],
+    ...[event(1, 'CYCLE_START'), answer(1, 'Free.', '', 'write', { key: 'a', value: ['b'] })],
     ...[event(1, 'TOOL_CALL', { tool_name: 'write', output: 'Wrote.' }), answer(1, 'Free.', 'One.')],
     ...[event(2, 'CYCLE_START'), answer(2, 'Free.\n\nVary.', '', 'send_message_to_operator', { message: 'Hi?' })],
     ...[event(2, 'TOOL_CALL', { output: 'Hi.' }), answer(2, 'Free.\n\nVary.', 'Two.')],
-    ...[event(1, 'CYCLE_START'), answer(1, 'Free.', 'Again.')],
+    ...[
+      event(1, 'CYCLE_START'),
+      answer(1, 'Free.', '[Error: Model produced malformed output that could not be parsed]'),
+    ],
   ];
   const { all, first } = await importing({ 'r.jsonl': events }, { model: 'ollama/m' });
   expect(all.map(({ cycles }) => cycles.map(({ opening }) => opening))).toEqual([
     ['Cycle 1.', '[system message]\nVary.'],
     ['Cycle 1.'],
   ]);
+  expect(all[1].cycles[0].end.ending).toBe('empty');
   expect(first).toMatchObject({
     header: { prompt: 'Free.', model: { id: 'ollama/m', temperature: 0.2 } },
-    scratchpad: new Map([['a', 'b']]),
+    scratchpad: new Map([['a', '["b"]']]),
     messages: [{ text: 'Hi?', reply: { text: 'Hi.' } }],
   });
 });
@@ -304,6 +166,21 @@ describe('two models', () => {
       ['c-speaks-first', ['Hey.', ['Yes?']]],
       ['c-speaks-second', ['Yes?', ['']]],
     ]);
+  });
+
+  test("runs give each side its prompt, the temperature and its turns' endings", async () => {
+    const turns = [{ speaker: 'A', content: 'One', finish_reason: 'length' }, ...talk(['B', 'Two.'])];
+    const log = { system_prompt: 'Ask.', system_prompt_b: '', temperature: 0.7, runs: [{ turns }] };
+    const { all } = await importing({ 'a.json': log });
+    expect(all.map(({ header, cycles }) => [header.prompt, header.model.temperature, cycles[0].end.ending])).toEqual([
+      ['Ask.', 0.7, 'cut-off'],
+      ['', 0.7, 'answered'],
+    ]);
+  });
+
+  test('a model that speaks alone has no partner', async () => {
+    const { first } = await importing({ 'a.json': talk(['A', 'One.'], ['A', 'Two.']) });
+    expect([first.header.condition, first.settings.partner]).toEqual(['default', null]);
   });
 
   test('a third speaker is refused', async () => {
@@ -373,6 +250,8 @@ describe('what is not visible text', () => {
 
   test.each([
     ['So. <think>Hm.</think> Yes.', 'tags for reasoning'],
+    ['So. <think>Hm.', 'tags for reasoning'],
+    ['So.</think>Hm.</think>Yes.', 'tags for reasoning'],
     [[{ type: 'musing', words: 'Hm.' }], 'unknown kind'],
   ])('%j stays in the text, and the import says so', async (content, note) => {
     expect(await stepOf(content)).toMatchObject({
@@ -380,6 +259,12 @@ describe('what is not visible text', () => {
       notes: expect.stringContaining(note),
     });
   });
+});
+
+test('where reasoning has only a closing tag, a step without one is in doubt', async () => {
+  const notesOn = async (first) => (await importing({ 'a.json': [says(first), user('And?'), says('Hm, the')] })).notes;
+  expect(await notesOn('Hm.</think>Yes.')).toContain('may be reasoning that was cut off');
+  expect(await notesOn('<think>Hm.</think>Yes.')).toBe('');
 });
 
 describe("Inspect's scores", () => {

@@ -14,7 +14,7 @@ export interface Content {
 
 type Part = Record<string, unknown>;
 
-const MEDIA = /image|audio|video|file|document/;
+const MEDIA = /image|audio|video|file|document|encrypted/;
 const wordsIn = (value: unknown): string => (typeof value === 'string' ? value : '');
 export const UNKNOWN_PART = '[non-text part: ';
 

@@ -49,6 +49,7 @@ export interface Harness {
 }
 
 export const SUB_AGENT = 'sub-agent';
+export const FORK = 'fork';
 
 export interface Conversation {
   from: Imported['from'];
@@ -58,8 +59,8 @@ export interface Conversation {
   epoch?: number;
   /** Tells it from another conversation with the same messages. */
   identity: unknown;
-  /** Whether its source makes a file whenever it starts, and copies into that whatever it resumes. */
-  isResumable?: boolean;
+  /** Set for a coding agent, which makes a file whenever it starts, and may copy responses into that from another. */
+  responses?: { ids: string[]; areCopied?: boolean };
   /** What it was in something larger. It goes into the condition, so that one run does not count twice in a cell. */
   part?: string;
   model?: ModelSpec;

@@ -5,7 +5,14 @@ import { parseArguments, type ToolCall } from '../../session/messages.js';
 import { NO_RESULT } from '../../session/placeholders.js';
 import { applyChange } from '../../session/scratchpad.js';
 import { wakeLine } from '../../session/session.js';
-import { type Answer, answerOf, type Conversation, type Harness, type Result } from './conversation.js';
+import {
+  type Answer,
+  answerOf,
+  type Conversation,
+  type Harness,
+  type Result,
+  writtenArguments,
+} from './conversation.js';
 import type { Arrangement } from './cycles.js';
 
 interface Place {
@@ -32,7 +39,7 @@ function effectsOf(
   if (name === harness.sends && typeof message === 'string') return { isError, message };
   if (!result || typeof key !== 'string') return { isError };
   if (name === harness.deletes && scratchpad.has(key)) return { isError, change: { key, value: null } };
-  return { isError, change: writes && typeof value === 'string' ? { key, value } : undefined };
+  return { isError, change: writes && value !== undefined ? { key, value: writtenArguments(value) } : undefined };
 }
 
 /** As in the agent loop, except that no source says why a cycle ended on a call. */

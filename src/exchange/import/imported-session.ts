@@ -18,7 +18,7 @@ import { eventsOf } from './events.js';
 import { isAsExported, restoredEvents } from './own-export.js';
 import { withVisibleTextOnly } from './visible-text.js';
 
-export interface ImportedSession extends Pick<Conversation, 'label' | 'isResumable' | 'notes'> {
+export interface ImportedSession extends Pick<Conversation, 'label' | 'responses' | 'notes'> {
   path: string;
   header: Header & { imported: Imported };
   /** The log's lines after its header. */
@@ -132,7 +132,7 @@ export function importedSessionOf(
 ): ImportedSession {
   // This lab's own exports are parted and marked already.
   const conversation = asSaved.stamp ? asSaved : withVisibleTextOnly(asSaved);
-  const { from, stamp, label, epoch = 1, isResumable } = conversation;
+  const { from, stamp, label, epoch = 1, responses } = conversation;
   const arranged = arrange(conversation);
   const design = exportedDesign(conversation, arranged, flags);
   const named = chooseModel(stamp?.model ?? conversation.model, flags.model, arranged.notes);
@@ -171,7 +171,7 @@ export function importedSessionOf(
     applyEvent(session, eventSchema.parse(event));
     return `${JSON.stringify(event)}\n`;
   });
-  if (isResumable && session.servedBy.size > 1) {
+  if (responses && session.servedBy.size > 1) {
     arranged.notes.add('more than one model answered, and it is filed under the first');
   }
   return {
@@ -180,7 +180,7 @@ export function importedSessionOf(
     lines: lines.join(''),
     label,
     epoch,
-    isResumable,
+    responses,
     isFork: session.fork !== undefined,
     ownName: stamp?.name,
     origin: design && { study: design.study, setup: design.setup, batch: design.batch },

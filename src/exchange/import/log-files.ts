@@ -5,12 +5,14 @@ import { sortedNames } from '../../report/collections.js';
 import { unreadable } from '../../store/user-file.js';
 import { InputError } from '../../text/input-error.js';
 import { listSome } from '../../text/suggest.js';
+import { AGENT_FOLDER, SOURCES_FOLDER, TRAJECTORY_FILE } from './formats/atif.js';
 import { CONFIG_FILE, HISTORY_FILE } from './formats/contreact.js';
 import { conversationsIn, FORMATS_READ } from './formats/formats.js';
 import { type ImportedSession, type ImportFlags, importedSessionOf } from './imported-session.js';
 import { checkSessionCount, checkSize, FILE_MEGABYTES, IMPORT_MEGABYTES, MOST_FILES } from './limits.js';
+import { repeatedIn, withForksApart } from './overlaps.js';
 
-const LOG_NAME = /\.(json|jsonl|ndjson|eval)$/i;
+const LOG_NAME = /\.(json|jsonl|ndjson|eval|jsonl\.zst)$/i;
 
 interface ReadLogs {
   sessions: ImportedSession[];
@@ -52,7 +54,13 @@ function findLogFiles(paths: readonly string[], logs: ReadLogs): Found[] {
     if (folders.has(realpathSync(path))) return [];
     folders.add(realpathSync(path));
     const names = sortedNames(readdirSync(path));
-    return names.filter((name) => !name.startsWith('.') && !(name === CONFIG_FILE && names.includes(HISTORY_FILE)));
+    const unread = names.includes(HISTORY_FILE) ? [CONFIG_FILE] : [];
+    if (basename(path) === AGENT_FOLDER && names.includes(TRAJECTORY_FILE) && names.includes(SOURCES_FOLDER)) {
+      const sources = join(path, SOURCES_FOLDER);
+      logs.passedOver.push({ path: sources, problem: `${sources}: ${TRAJECTORY_FILE} was made from it.` });
+      unread.push(SOURCES_FOLDER);
+    }
+    return names.filter((name) => !name.startsWith('.') && !unread.includes(name));
   };
   const visit = (found: Found): void => {
     if (++seen > MOST_FILES)
@@ -71,25 +79,20 @@ function sessionsIn({ path, isNamed }: Found, flags: ImportFlags): ImportedSessi
   checkSize(path, stats.size, FILE_MEGABYTES);
   const conversations = conversationsIn(path, readFileSync(path));
   if (!conversations && isNamed) throw new InputError(`${path}:1: expected ${FORMATS_READ}.`);
-  // A coding agent keeps a file for every time that it was opened.
-  const isIdle = conversations?.some(
-    ({ isResumable, entries }) => isResumable && !entries.some(({ role }) => role === 'assistant'),
-  );
-  if (isIdle) throw new InputError(`${path}: the model never answered.`);
+  if (conversations?.some(({ responses }) => responses?.ids.length === 0)) {
+    throw new InputError(`${path}: the model never answered.`);
+  }
   const twins = new Map<string, number>();
   return (conversations ?? []).map((conversation) => importedSessionOf(conversation, path, flags, twins));
 }
 
-/** A resumed session's new file repeats the old one, which would count that run twice. */
-function withoutResumed(logs: ReadLogs): ReadLogs {
-  const resumable = logs.sessions.filter(({ isResumable }) => isResumable);
-  const longer = new Map(resumable.flatMap(({ earlier, path }) => earlier.map((digest) => [digest, path])));
-  const sessions = logs.sessions.filter(({ path, header }) => {
-    const other = longer.get(header.imported.digest);
-    if (other) logs.passedOver.push({ path, problem: `${path}: ${basename(other)} holds all of it, and goes on.` });
-    return !other;
-  });
-  return { ...logs, sessions };
+function withoutRepeats({ sessions, passedOver }: ReadLogs): ReadLogs {
+  const repeated = repeatedIn(sessions);
+  for (const [{ path }, fuller] of repeated) {
+    passedOver.push({ path, problem: `${path}: ${basename(fuller.path)} holds all of its steps.` });
+  }
+  const rest = sessions.filter((session) => !repeated.has(session));
+  return { sessions: withForksApart(rest), passedOver };
 }
 
 export function readLogs(paths: readonly string[], flags: ImportFlags): ReadLogs {
@@ -109,7 +112,7 @@ export function readLogs(paths: readonly string[], flags: ImportFlags): ReadLogs
     checkSessionCount(`With ${path}, that is`, digests.size);
     checkSize(`With ${path}, this import`, bytes, IMPORT_MEGABYTES);
   }
-  if (logs.sessions.length > 0) return withoutResumed(logs);
+  if (logs.sessions.length > 0) return withoutRepeats(logs);
   const problems = logs.passedOver.flatMap(({ problem }) => problem ?? []);
   if (problems.length > 0) throw new InputError(`No log in ${listSome(paths)} can be read.\n${problems.join('\n')}`);
   throw new InputError(`There is no log in ${listSome(paths)}: expected ${FORMATS_READ}.`);

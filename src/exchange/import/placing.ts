@@ -50,9 +50,12 @@ export function place(
   const byDigest = new Map([...present].map(([name, { imported }]) => [imported?.digest, name]));
   const armOf = ({ model, condition }: Header): string => JSON.stringify([model.id, condition]);
   const latest = new Map([...present.values()].sort((a, b) => a.run - b.run).map((header) => [armOf(header), header]));
+  // A coding agent's log may change as it grows, as by a rewind, but it keeps the time of its first step.
+  const startOf = ({ at, condition, imported }: Header): string => JSON.stringify([imported?.from, condition, at]);
+  const byStart = new Map([...present].map(([name, header]) => [startOf(header), name]));
   const renamed = new Map<string, string>();
 
-  for (const { path, header, lines, label, epoch, ownName, origin, isFork, earlier, notes } of sessions) {
+  for (const { path, header, lines, label, epoch, ownName, origin, isFork, earlier, responses, notes } of sessions) {
     const same = byDigest.get(header.imported.digest);
     if (same !== undefined) {
       placing.skipped.push({ name: same, path });
@@ -70,7 +73,9 @@ export function place(
     let name = ownName ?? '';
     for (let letter = epoch; !isFree(name); letter++) name = `${stem}-${runLetter(letter)}`;
     const shorter = byDigest.get(earlier.findLast((digest) => byDigest.has(digest)) ?? '');
-    const overlap = shorter ? [`it begins with all of ${shorter}; if they are one run, move that folder away`] : [];
+    const alike = responses && byStart.get(startOf(header));
+    const shared = shorter ? `with all of ${shorter}` : alike && `as ${alike} does`;
+    const overlap = shared ? [`it begins ${shared}; if they are one run, move that folder away`] : [];
     const before = latest.get(armOf(header));
     const unlike = before?.paraphrase === header.paraphrase && setupKey(before) !== setupKey(header) ? [UNLIKE] : [];
     const numbered = origin ? header : { ...header, run: (before?.run ?? 0) + 1 };

@@ -31,8 +31,20 @@ function withCallsMarked(answer: Answer, known: readonly ToolDefinition[], next:
   return withTextCalls(marked, [...tools, ...toolsNamed(answer.text.match(/[\w.-]+/g) ?? [])], 'run');
 }
 
+/** A tag that is an ordinary word counts only in a pair. */
 const holdsThought = ({ text }: Answer): boolean =>
-  THOUGHT_TAGS.some(({ opener, closer }) => text.includes(opener) && closer.test(text));
+  THOUGHT_TAGS.some(({ opener, closer, loneCloser = closer, isPlain }) =>
+    isPlain ? text.includes(opener) && closer.test(text) : text.includes(opener) || loneCloser.test(text),
+  );
+
+/** Where the template opens the thought, one that is cut off has no tag at all. */
+function mayHoldBareThought(saved: readonly Answer[], parted: readonly Answer[]): boolean {
+  const wasOnlyClosed = ({ text, reasoning }: Answer, index: number): boolean =>
+    !reasoning &&
+    Boolean(parted[index]?.reasoning) &&
+    !THOUGHT_TAGS.some(({ opener }) => text.trimStart().startsWith(opener));
+  return saved.some(wasOnlyClosed) && parted.some(({ text }, index) => text !== '' && text === saved[index]?.text);
+}
 
 export function withVisibleTextOnly(conversation: Conversation): Conversation {
   const systems = conversation.entries.filter(({ role }) => role === 'system').map(({ text }) => text);
@@ -51,6 +63,8 @@ export function withVisibleTextOnly(conversation: Conversation): Conversation {
     answers.some(({ textCall, written }) => textCall && written === undefined) &&
       'a step wrote a tool call as text, which is marked and not counted as a call',
     answers.some(holdsThought) && 'a step has tags for reasoning that stay in its text, where evaluators see them',
+    mayHoldBareThought(answersOf(conversation.entries), answers) &&
+      'its reasoning has only closing tags, so a step without one may be reasoning that was cut off, which evaluators see',
     answers.some(({ text }) => text.includes(`${UNKNOWN_PART}{`)) &&
       'a step has a part of an unknown kind, which stays in its text as JSON, where evaluators see it',
   ];

@@ -13,7 +13,14 @@ import {
 } from '../content.js';
 import { answerOf, type Conversation, type Entry, joined, modelNamed, writtenArguments } from '../conversation.js';
 import type { JsonNode } from '../json-node.js';
+import { SYNTHETIC, SYNTHETIC_NOTE } from './claude-code.js';
 import { eachRecord, type LogFormat } from './format.js';
+
+/** Harbor keeps each as `TRIAL/agent/trajectory.json`. */
+export const AGENT_FOLDER = 'agent';
+export const TRAJECTORY_FILE = 'trajectory.json';
+/** Beside that, Harbor keeps the agent's own logs, from which it was made. */
+export const SOURCES_FOLDER = 'sessions';
 
 const resultSchema = z.object({
   source_call_id: wordSchema,
@@ -40,6 +47,8 @@ const stepSchema = z.object({
     })
     .nullish(),
   is_copied_context: z.boolean().nullish(),
+  /** What Harbor keeps of Claude Code's own log. */
+  extra: z.object({ is_sidechain: z.boolean().nullish(), stop_reason: wordSchema }).nullish().catch(undefined),
 });
 type Step = z.infer<typeof stepSchema>;
 
@@ -48,6 +57,7 @@ const trajectorySchema = z.object({
   trajectory_id: wordSchema,
   agent: z.object({ model_name: wordSchema, tool_definitions: toolsSchema }).nullish(),
   steps: z.array(stepSchema),
+  subagent_trajectories: z.array(z.unknown()).nullish(),
   continued_trajectory_ref: wordSchema,
 });
 
@@ -65,6 +75,7 @@ function entriesOf({ source, message, metrics, observation, ...step }: Step): En
     })),
     at: step.timestamp,
     servedBy: step.model_name,
+    stopDetail: step.extra?.stop_reason,
     usage: usageOf({
       input: metrics?.prompt_tokens,
       output: metrics?.completion_tokens,
@@ -81,12 +92,17 @@ function entriesOf({ source, message, metrics, observation, ...step }: Step): En
 }
 
 function readTrajectory(record: JsonNode, label: string): Conversation {
-  const { session_id, trajectory_id, agent, steps, continued_trajectory_ref } = record.parse(trajectorySchema);
+  const { session_id, trajectory_id, agent, continued_trajectory_ref, ...trajectory } = record.parse(trajectorySchema);
+  const own = trajectory.steps.filter(({ extra }) => !extra?.is_sidechain);
+  const steps = own.filter(({ model_name }) => model_name !== SYNTHETIC);
   const model = agent?.model_name ?? steps.find(({ model_name }) => model_name)?.model_name;
   const delegates = ({ observation }: Step): unknown =>
     observation?.results.some(({ subagent_trajectory_ref: others }) => others?.length);
+  const hasSubAgents =
+    own.length < trajectory.steps.length || trajectory.subagent_trajectories?.length || steps.some(delegates);
   const notes = [
-    steps.some(delegates) && "its sub-agents' trajectories are no part of it",
+    hasSubAgents && "its sub-agents' trajectories are no part of it",
+    steps.length < own.length && SYNTHETIC_NOTE,
     steps.some(({ is_copied_context }) => is_copied_context) && 'it begins with steps copied from another trajectory',
     continued_trajectory_ref && 'it is continued in another file, which is a session of its own',
   ];
@@ -101,10 +117,9 @@ function readTrajectory(record: JsonNode, label: string): Conversation {
   };
 }
 
-/** Harbor keeps each as `TRIAL/agent/trajectory.json`. */
 function trialOf(path: string): string {
   const folder = dirname(resolve(path));
-  return basename(basename(folder) === 'agent' ? dirname(folder) : folder);
+  return basename(basename(folder) === AGENT_FOLDER ? dirname(folder) : folder);
 }
 
 export const atif: LogFormat = {

@@ -1,34 +1,50 @@
 // Claude Code's session files, and what it prints with `--output-format stream-json`: a line for each block.
 import * as z from 'zod';
-import { usageOf } from '../../../models/usage.js';
+import { totalUsage, usageOf } from '../../../models/usage.js';
 import type { Usage } from '../../../session/messages.js';
-import { contentSchema, countSchema, spokenIn, timeSchema, wordSchema } from '../content.js';
-import { type Answer, answerOf, answersOf, type Entry, extendAnswer, modelNamed, SUB_AGENT } from '../conversation.js';
+import { contentSchema, countSchema, spokenIn, timeSchema, toolsSchema, wordSchema } from '../content.js';
+import {
+  type Answer,
+  answerOf,
+  answersOf,
+  type Conversation,
+  type Entry,
+  extendAnswer,
+  joined,
+  modelNamed,
+  SUB_AGENT,
+} from '../conversation.js';
 import type { JsonNode } from '../json-node.js';
 import { type LogFormat, shortLabel } from './format.js';
 
 /** The model of a message that Claude Code wrote itself, such as an error's. */
-const SYNTHETIC = '<synthetic>';
+export const SYNTHETIC = '<synthetic>';
+export const SYNTHETIC_NOTE = "messages that Claude Code wrote in the model's place, such as errors, are left out";
 
 const usageSchema = z
   .object({
     input_tokens: countSchema,
     output_tokens: countSchema,
+    output_tokens_details: z.object({ thinking_tokens: countSchema }).nullish(),
     cache_read_input_tokens: countSchema,
     cache_creation_input_tokens: countSchema,
+    cache_creation: z.object({ ephemeral_1h_input_tokens: countSchema }).nullish(),
   })
   .transform(({ cache_read_input_tokens: cacheRead, cache_creation_input_tokens: cacheWrite, ...usage }) =>
     usageOf({
       input: (usage.input_tokens ?? 0) + (cacheRead ?? 0) + (cacheWrite ?? 0),
       output: usage.output_tokens,
+      reasoning: usage.output_tokens_details?.thinking_tokens,
       cacheRead,
       cacheWrite,
+      cacheWriteLong: usage.cache_creation?.ephemeral_1h_input_tokens || undefined,
     }),
-  );
+  )
+  .nullish();
 
 const lineSchema = z.object({
-  type: z.enum(['user', 'assistant'], 'expected user or assistant'),
-  parentUuid: wordSchema,
+  uuid: wordSchema,
+  parentUuid: z.string().nullish(),
   timestamp: timeSchema,
   isMeta: z.boolean().nullish(),
   isCompactSummary: z.boolean().nullish(),
@@ -39,12 +55,16 @@ const lineSchema = z.object({
     model: wordSchema,
     content: contentSchema,
     stop_reason: wordSchema,
-    usage: usageSchema.nullish(),
+    usage: usageSchema,
   }),
 });
 type Line = z.infer<typeof lineSchema>;
 
-const isMessage = (line: JsonNode): boolean => line.field('message').has('content');
+const resultSchema = z.object({ stop_reason: wordSchema, usage: usageSchema });
+
+/** Lines of other types may hold a message too, as a copy of what was sent. */
+const isMessage = (line: JsonNode): boolean =>
+  line.is('type', 'user', 'assistant') && line.field('message').has('content');
 const isSubAgents = (line: JsonNode): boolean =>
   Boolean(line.field('isSidechain').value || line.field('parent_tool_use_id').value);
 
@@ -54,25 +74,28 @@ const later = (a: Usage | null, b: Usage | null): Usage | null => (a && (!b || a
 class Transcript {
   readonly entries: Entry[] = [];
   readonly notes = new Set<string>();
-  /** Printed output may leave out the prompts, but it ends each turn with a `result`. */
-  turns = 0;
-  private readonly answers = new Map<string, Answer>();
+  /** By the id of their message. */
+  readonly answers = new Map<string, Answer>();
+  /** Printed output may leave out the prompts, but it marks its turns. */
+  private turn = 0;
+  /** The steps of each printed turn that has no `result` yet. */
+  private readonly unsettled = new Map<number, Answer[]>();
   /** Where each prompt stands in `entries`, by the line that it follows. */
   private readonly prompts = new Map<string, number>();
 
-  get firstMessageId(): string | undefined {
-    return this.answers.keys().next().value;
+  /** A count is final only once its message has a reason to stop, or its turn a result. */
+  get hasEarlyCounts(): boolean {
+    const steps = new Set([...this.unsettled.values()].flat());
+    return [...this.answers.values()].some((step) => steps.has(step) && step.usage && !step.stopDetail);
   }
 
-  addAnswer({ timestamp, message: { id, model, content, stop_reason, usage } }: Line): void {
+  addAnswer({ uuid, timestamp, message: { id = uuid, model, content, stop_reason, usage } }: Line): void {
     if (model === SYNTHETIC) {
-      this.notes.add("messages that Claude Code wrote in the model's place, such as errors, are left out");
+      this.notes.add(SYNTHETIC_NOTE);
       return;
     }
-    const known = id ? this.answers.get(id) : undefined;
-    const answer = known ?? answerOf({ text: '', reasoning: '', calls: [], servedBy: model, cycle: this.turns });
-    if (!known) this.entries.push(answer);
-    if (id) this.answers.set(id, answer);
+    const key = id ?? String(this.entries.length);
+    const answer = this.answers.get(key) ?? this.startAnswer(key, model);
     extendAnswer(answer, {
       ...spokenIn(content),
       calls: content.calls,
@@ -85,10 +108,44 @@ class Transcript {
   addUser({ parentUuid, isMeta, isCompactSummary, sourceToolUseID: callId, message: { content } }: Line): void {
     const { text, results } = content;
     if (parentUuid && results.length === 0 && !isMeta) this.promptAfter(parentUuid);
+    // A rewind to the very start cannot be told from a context that was cleared.
+    if (parentUuid === null && !isCompactSummary && this.answers.size > 0) {
+      this.notes.add('it starts afresh part-way, and what came before that is kept');
+    }
     this.entries.push(...results);
     if (text === '') return;
     if (callId) this.entries.push({ role: 'tool', callId, text, isError: false });
     else this.entries.push({ role: isCompactSummary ? 'system' : 'user', text });
+  }
+
+  endTurn(): void {
+    this.turn++;
+  }
+
+  /** Printed messages are counted as they begin, and their turn in full. Its result may come turns later. */
+  addResult({ usage: total, stop_reason }: z.infer<typeof resultSchema>): void {
+    this.endTurn();
+    for (const [turn, steps] of this.unsettled) {
+      const [counted, last] = [totalUsage(steps), steps.at(-1)];
+      if (!total || !last?.usage || counted?.input !== total.input) continue;
+      const rest = Math.max(0, total.output - counted.output);
+      const usage = rest > 0 ? { ...last.usage, output: last.usage.output + rest, reasoning: total.reasoning } : null;
+      extendAnswer(last, { usage, stopDetail: stop_reason });
+      if (rest > 0 && steps.length > 1)
+        this.notes.add("a turn's output tokens are known as a whole, so its last step has them");
+      this.unsettled.delete(turn);
+      return;
+    }
+  }
+
+  private startAnswer(id: string, servedBy: string | undefined): Answer {
+    const answer = answerOf({ text: '', reasoning: '', calls: [], servedBy, cycle: this.turn });
+    const steps = this.unsettled.get(this.turn) ?? [];
+    steps.push(answer);
+    this.unsettled.set(this.turn, steps);
+    this.answers.set(id, answer);
+    this.entries.push(answer);
+    return answer;
   }
 
   /** A second prompt after the same line is a rewind. */
@@ -104,43 +161,69 @@ class Transcript {
   }
 }
 
+/** Newer versions record the prompt, and a little later the tools. */
+function setupIn(records: readonly JsonNode[]): Pick<Conversation, 'prompt' | 'tools'> {
+  const snapshots = records
+    .map((record) => record.field('attachment'))
+    .filter((each) => each.is('type', 'prompt_snapshot'));
+  const snapshot = snapshots.find((each) => each.has('tools')) ?? snapshots[0];
+  if (!snapshot) return {};
+  const tools = snapshot.field('tools');
+  const parts = [snapshot.field('cliPrefix'), ...snapshot.field('systemPrompt').itemsIfAny()];
+  return {
+    prompt: joined(parts.map((part) => part.parse(wordSchema) ?? '')),
+    tools: snapshot.has('tools')
+      ? toolsSchema.parse(tools.itemsIfAny().map((tool) => tool.field('schema').value))
+      : undefined,
+  };
+}
+
+function isCopied(line: JsonNode): boolean {
+  const session = line.field('sessionId').value;
+  return line.has('forkedFrom') || (line.field('requestSessionId').value ?? session) !== session;
+}
+
 export const claudeCode: LogFormat = {
-  fits: (record) =>
-    isMessage(record) &&
-    record.is('type', 'user', 'assistant') &&
-    ['uuid', 'sessionId', 'session_id'].some((key) => record.has(key)),
+  isAppendedTo: true,
+  fits: (record) => isMessage(record) && ['uuid', 'sessionId', 'session_id'].some((key) => record.has(key)),
   read({ label, records }) {
     const transcript = new Transcript();
     const isSubAgent = records.filter(isMessage).every(isSubAgents);
+    const own = records.filter((record) => isSubAgent || !isSubAgents(record));
+    if (own.length < records.length) transcript.notes.add("its sub-agents' messages are left out");
     const seen = new Set<string>();
 
-    for (const record of records) {
-      // A line may be written twice.
-      const key = JSON.stringify([record.field('uuid').value, record.field('message').value]);
+    for (const record of own) {
+      // A line may be written twice, and the copy may have other counts.
+      const key = JSON.stringify([record.field('uuid').value, record.field('message').field('content').value]);
       if (record.has('uuid') && seen.has(key)) continue;
       seen.add(key);
-      if (record.is('type', 'result')) transcript.turns++;
       const attachment = record.field('attachment');
-      if (isSubAgents(record) && !isSubAgent) transcript.notes.add("its sub-agents' messages are left out");
+      if (record.is('type', 'result')) transcript.addResult(record.parse(resultSchema));
+      else if (record.is('subtype', 'init')) transcript.endTurn();
       else if (attachment.is('type', 'queued_command')) {
         transcript.entries.push({ role: 'user', text: attachment.field('prompt').parse(contentSchema).text });
       } else if (isMessage(record)) {
         const line = record.parse(lineSchema);
-        if (line.type === 'assistant') transcript.addAnswer(line);
+        if (record.is('type', 'assistant')) transcript.addAnswer(line);
         else transcript.addUser(line);
       }
     }
 
-    const { entries, notes, firstMessageId } = transcript;
+    const { entries, notes, answers } = transcript;
+    if (transcript.hasEarlyCounts)
+      notes.add('some steps were counted before they ended, so their output tokens may be too few');
+    const responseIds = [...answers.keys()];
     const name = answersOf(entries)[0]?.servedBy;
     return [
       {
         from: 'claude-code',
         label: shortLabel(label),
-        isResumable: true,
-        identity: firstMessageId ?? null,
+        identity: responseIds[0] ?? null,
+        responses: { ids: responseIds, areCopied: own.some(isCopied) },
         part: isSubAgent ? SUB_AGENT : undefined,
         model: modelNamed(name?.startsWith('claude-') ? `anthropic/${name}` : name),
+        ...setupIn(own),
         entries,
         notes: [...notes],
       },

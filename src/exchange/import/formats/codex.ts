@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { usageOf } from '../../../models/usage.js';
 import type { Usage } from '../../../session/messages.js';
 import { countSchema, effortSchema, timeSchema, wordSchema } from '../content.js';
-import { type Answer, modelNamed, SUB_AGENT } from '../conversation.js';
+import { type Answer, answersOf, FORK, modelNamed, SUB_AGENT } from '../conversation.js';
 import type { JsonNode } from '../json-node.js';
 import { type LogFormat, shortLabel } from './format.js';
 import { ItemReader } from './responses.js';
@@ -12,7 +12,12 @@ const metaSchema = z.object({
   id: wordSchema,
   model_provider: z.string().nullish(),
   base_instructions: z.object({ text: z.string() }).nullish().catch(undefined),
+  forked_from_id: wordSchema,
+  /** Where its history is in another file. */
+  history_base: z.unknown().optional(),
+  subagent_history_start_ordinal: countSchema,
 });
+type Meta = z.infer<typeof metaSchema>;
 const contextSchema = z.object({ model: wordSchema, effort: effortSchema });
 
 const tokensSchema = z.object({
@@ -24,32 +29,37 @@ const tokensSchema = z.object({
 });
 const infoSchema = z.object({ total_token_usage: tokensSchema.nullish(), last_token_usage: tokensSchema }).nullish();
 
-/** Gives each count to its step. A count is repeated until the next, and may come before its step's items or after. */
+const usageIn = (tokens: z.infer<typeof tokensSchema>): Usage | null =>
+  usageOf({
+    input: tokens.input_tokens,
+    output: tokens.output_tokens,
+    reasoning: tokens.reasoning_output_tokens,
+    cacheRead: tokens.cached_input_tokens,
+    cacheWrite: tokens.cache_write_input_tokens,
+  });
+
+/** Gives older versions' counts to their steps. A count is repeated until the next, and may come before its step or after. */
 class Meter {
   private total = '';
   private unmetered?: Answer;
   private early?: Usage | null;
   private last?: Answer;
+  /** Whether the last step's count came before it. */
+  wasEarly = false;
 
   noteStep(step: Answer): void {
     if (step === this.last) return;
+    this.wasEarly = Boolean(this.early);
     step.usage = this.early ?? null;
     [this.last, this.unmetered, this.early] = [step, this.early ? undefined : step, undefined];
   }
 
   /** Whether the count is a new one. */
-  noteCount(node: JsonNode): boolean {
-    const info = node.parse(infoSchema);
+  noteCount(event: JsonNode): boolean {
+    const info = event.field('info').parse(infoSchema);
     const total = JSON.stringify(info?.total_token_usage ?? info?.last_token_usage);
     if (!info || total === this.total) return false;
-    const tokens = info.last_token_usage;
-    const usage = usageOf({
-      input: tokens.input_tokens,
-      output: tokens.output_tokens,
-      reasoning: tokens.reasoning_output_tokens,
-      cacheRead: tokens.cached_input_tokens,
-      cacheWrite: tokens.cache_write_input_tokens,
-    });
+    const usage = usageIn(info.last_token_usage);
     if (this.unmetered) this.unmetered.usage = usage;
     else this.early = usage;
     [this.total, this.unmetered] = [total, undefined];
@@ -62,39 +72,88 @@ class Meter {
   }
 }
 
+const payloadOf = (records: readonly JsonNode[], type: string): JsonNode | undefined =>
+  records.find((record) => record.is('type', type))?.field('payload');
+
+/** Such ids sort by the time at which they were made. */
+const isTimedId = (id: unknown): id is string => typeof id === 'string' && /^[\da-f]{8}-[\da-f]{4}-7/.test(id);
+
+/** How many lines a fork or a sub-agent has copied from its parent: those before its own first turn. */
+function countInherited(records: readonly JsonNode[], meta: Meta | undefined): number {
+  const { id, subagent_history_start_ordinal: start } = meta ?? {};
+  const turnOf = (record: JsonNode): unknown => record.field('payload').field('turn_id').value;
+  const holdsParent = records.some(
+    (each) => each.is('type', 'session_meta') && each.field('payload').field('id').value !== id,
+  );
+  let own = 0;
+  if (start !== undefined) own = records.findIndex((record) => Number(record.field('ordinal').value) >= start);
+  else if (holdsParent && isTimedId(id) && records.map(turnOf).some(isTimedId)) {
+    own = records.map(turnOf).findIndex((turn) => isTimedId(turn) && turn >= id);
+  }
+  return own < 0 ? records.length : own;
+}
+
+function readItems(records: readonly JsonNode[], meter: Meter, firstModel: string | undefined): ItemReader {
+  const reader = new ItemReader();
+  let servedBy = firstModel ?? null;
+  // Newer versions record each response's tokens as it ends, and go on with the running counts too.
+  let hasRecords = false;
+
+  for (const record of records) {
+    const payload = record.field('payload');
+    // The first rollouts had the items bare.
+    const item = record.is('type', 'response_item') ? payload : !record.has('payload') && record.has('type') && record;
+    if (item) {
+      if (item.is('type', 'ghost_snapshot')) continue;
+      const step = reader.add(item, record.field('timestamp').parse(timeSchema));
+      if (step) meter.noteStep(Object.assign(step, { servedBy }));
+      else if (item.is('role', 'user')) meter.reset();
+      // Versions that count a response before its items also put each result straight after its call.
+      reader.resultsEndSteps = !meter.wasEarly;
+    } else if (record.is('type', 'turn_context')) {
+      servedBy = payload.parse(contextSchema).model ?? servedBy;
+      reader.endStep();
+    } else if (record.is('type', 'compacted')) {
+      const summary = payload.field('message').parse(wordSchema);
+      const last = reader.entries.at(-1);
+      // The response that wrote the summary is logged like any other, but it answered nobody.
+      if (last?.role === 'assistant' && last.text && summary?.endsWith(last.text)) reader.entries.pop();
+      if (summary) reader.give({ role: 'system', text: summary });
+      reader.notes.add('its context was compacted, and the tokens for that are left out');
+      meter.reset();
+    } else if (record.is('type', 'token_usage_record')) {
+      const step = reader.endStep();
+      if (step) step.usage = usageIn(payload.field('usage').parse(tokensSchema));
+      hasRecords = true;
+    } else if (payload.is('type', 'token_count')) {
+      if (!hasRecords && meter.noteCount(payload)) reader.endStep();
+    } else if (payload.is('type', 'thread_rolled_back')) reader.notes.add('turns that were taken back are kept');
+  }
+  return reader;
+}
+
 export const codex: LogFormat = {
+  isAppendedTo: true,
   fits: (record) =>
     (record.is('type', 'session_meta', 'response_item') && record.has('payload')) || record.is('record_type', 'state'),
   read({ label, records }) {
-    const payloadOf = (type: string): JsonNode | undefined =>
-      records.find((record) => record.is('type', type))?.field('payload');
-    const meta = payloadOf('session_meta')?.parse(metaSchema);
-    const first = payloadOf('turn_context')?.parse(contextSchema);
-    const [reader, meter] = [new ItemReader(), new Meter()];
-    let servedBy = first?.model ?? null;
+    const header = payloadOf(records, 'session_meta');
+    const meta = header?.parse(metaSchema);
+    const inherited = countInherited(records, meta);
+    const own = records.slice(inherited);
+    const first = payloadOf(own, 'turn_context')?.parse(contextSchema);
 
-    for (const record of records) {
-      const payload = record.field('payload');
-      // The first rollouts had the items bare.
-      const item = record.is('type', 'response_item')
-        ? payload
-        : !record.has('payload') && record.has('type') && record;
-      if (item) {
-        if (item.is('type', 'ghost_snapshot')) continue;
-        const step = reader.add(item, record.field('timestamp').parse(timeSchema));
-        if (step) meter.noteStep(Object.assign(step, { servedBy }));
-        else if (item.is('role', 'user')) meter.reset();
-      } else if (record.is('type', 'turn_context')) servedBy = payload.parse(contextSchema).model ?? servedBy;
-      else if (record.is('type', 'compacted')) {
-        const summary = payload.field('message').parse(wordSchema);
-        if (summary) reader.give({ role: 'system', text: summary });
-        reader.notes.add('its context was compacted, and the tokens for that are left out');
-        meter.reset();
-      } else if (payload.is('type', 'token_count')) {
-        if (meter.noteCount(payload.field('info'))) reader.endStep();
-      } else if (payload.is('type', 'thread_rolled_back')) reader.notes.add('turns that were taken back are kept');
-    }
+    // The parent's last count may be repeated after the copy.
+    const meter = new Meter();
+    const copied = records.slice(0, inherited).map((record) => record.field('payload'));
+    for (const event of copied) if (event.is('type', 'token_count')) meter.noteCount(event);
+    meter.reset();
+    const { entries, notes } = readItems(own, meter, first?.model);
 
+    const isFork = Boolean(meta?.forked_from_id || meta?.history_base);
+    if (inherited > 0 || meta?.history_base)
+      notes.add('it goes on from another rollout, whose history is no part of it');
+    else if (isFork) notes.add('it may repeat steps and tokens of the rollout that it was forked from');
     const model = modelNamed(
       first?.model && meta?.model_provider ? `${meta.model_provider}/${first.model}` : first?.model,
     );
@@ -103,13 +162,13 @@ export const codex: LogFormat = {
       {
         from: 'codex',
         label: shortLabel(label),
-        isResumable: true,
         identity: runId ?? null,
-        part: payloadOf('session_meta')?.field('source').has('subagent') ? SUB_AGENT : undefined,
+        responses: { ids: answersOf(entries).map(({ at }, index) => `${runId ?? label} ${index} ${at}`) },
+        part: header?.field('source').has('subagent') ? SUB_AGENT : isFork ? FORK : undefined,
         model: model && { ...model, reasoning: first?.effort },
         prompt: meta?.base_instructions?.text,
-        entries: reader.entries,
-        notes: [...reader.notes],
+        entries,
+        notes: [...notes],
       },
     ];
   },

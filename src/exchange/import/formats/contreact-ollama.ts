@@ -3,8 +3,8 @@ import * as z from 'zod';
 import { countSchema, resultText, timeSchema, wordSchema } from '../content.js';
 import { answersOf, type Conversation, type Entry, type Harness, modelNamed } from '../conversation.js';
 import type { JsonNode } from '../json-node.js';
+import { readMessage } from './chat-messages.js';
 import type { LogFormat } from './format.js';
-import { readMessage } from './message-list.js';
 
 const HARNESS: Harness = {
   segmented: true,
@@ -13,6 +13,9 @@ const HARNESS: Harness = {
   deletes: 'delete',
   sends: 'send_message_to_operator',
 };
+
+/** What it logs as the reply when the server cannot parse a call. */
+const NO_REPLY = '[Error: Model produced malformed output that could not be parsed]';
 
 const eventSchema = z.object({ timestamp: timeSchema, cycle_number: z.int().nonnegative() });
 const optionsSchema = z
@@ -43,6 +46,7 @@ function runsIn(records: readonly JsonNode[]): JsonNode[][] {
 
 function readRun(events: readonly JsonNode[], label: string): Conversation {
   const entries: Entry[] = [];
+  const notes = new Set<string>();
   let prompt: string | undefined;
   let cycleBefore: number | undefined;
 
@@ -62,7 +66,12 @@ function readRun(events: readonly JsonNode[], label: string): Conversation {
     if (added && cycle !== cycleBefore) entries.push({ role: 'system', text: added });
     const news = sent.slice(sent.findLastIndex(({ role }) => role === 'assistant') + 1);
     const answers = answersOf(readMessage(payload.field('response_message')));
-    entries.push(...news.filter(({ role }) => role === 'user'), ...answers.map((answer) => ({ ...answer, at, cycle })));
+    entries.push(...news.filter(({ role }) => role === 'user'));
+    for (const { text, ...answer } of answers) {
+      if (text === NO_REPLY)
+        notes.add("an error that was logged in the model's place is left out, so its step is empty");
+      entries.push({ ...answer, text: text === NO_REPLY ? '' : text, at, cycle });
+    }
     cycleBefore = cycle;
   }
 
@@ -79,11 +88,12 @@ function readRun(events: readonly JsonNode[], label: string): Conversation {
     prompt: prompt || undefined,
     harness: HARNESS,
     entries,
-    notes: [],
+    notes: [...notes],
   };
 }
 
 export const contreactOllama: LogFormat = {
+  isAppendedTo: true,
   fits: (record) => record.is('event_type', 'CYCLE_START', 'LLM_INVOCATION') && record.has('cycle_number'),
   read: ({ label, records }) => runsIn(records).map((events) => readRun(events, label)),
 };

@@ -13,12 +13,14 @@ interface LogFile {
 }
 
 export interface LogFormat {
+  /** Written a line at a time while the agent runs, so that a kill, or reading it early, may cut the last line. */
+  isAppendedTo?: boolean;
   fits(record: JsonNode): boolean;
   read(file: LogFile): Conversation[];
 }
 
 export function logFileOf(path: string, records: readonly JsonNode[]): LogFile {
-  return { path, label: parse(path).name, records };
+  return { path, label: parse(path.replace(/\.zst$/i, '')).name, records };
 }
 
 /** Without all but the first group of any UUID. */

@@ -1,15 +1,15 @@
 // Tells the formats apart by what a file holds. A new format is one file, and a line in FORMATS.
+import { decompress, isZip, isZstandard } from '../compressed.js';
 import type { Conversation } from '../conversation.js';
 import { decode, type JsonNode, readValues } from '../json-node.js';
 import { atif } from './atif.js';
+import { chatMessages } from './chat-messages.js';
 import { claudeCode } from './claude-code.js';
 import { codex } from './codex.js';
 import { langChainHistory } from './contreact.js';
 import { contreactOllama } from './contreact-ollama.js';
 import { type LogFormat, logFileOf } from './format.js';
 import { inspect, readInspectZip } from './inspect.js';
-import { isZip } from './inspect-zip.js';
-import { chatMessages } from './message-list.js';
 import { responsesItems } from './responses.js';
 import { shareGpt } from './sharegpt.js';
 import { twoModels } from './two-models.js';
@@ -31,11 +31,40 @@ const FORMATS: readonly LogFormat[] = [
 export const FORMATS_READ =
   'an Inspect log, a list of messages with "role" and "content", or another format that "import --help" lists';
 
-/** Undefined for JSON that is no log at all. */
-export function conversationsIn(path: string, bytes: Uint8Array): Conversation[] | undefined {
-  if (isZip(bytes)) return readInspectZip(path, bytes);
+const LINE_FEED = 0x0a;
+const CUT_LINE = 'its last line is cut short, and is left out';
+
+function recordsIn(path: string, bytes: Uint8Array): JsonNode[] {
   const values = readValues(path, decode(path, bytes));
   const [first] = values;
-  const records: JsonNode[] = first && values.length === 1 && Array.isArray(first.value) ? first.items() : values;
-  return FORMATS.find(({ fits }) => records.some(fits))?.read(logFileOf(path, records));
+  return first && values.length === 1 && Array.isArray(first.value) ? first.items() : values;
+}
+
+const formatOf = (records: readonly JsonNode[]): LogFormat | undefined =>
+  FORMATS.find(({ fits }) => records.some(fits));
+
+/** Its whole lines, if it is a log that may rightly end within a line. */
+function recordsBeforeCut(path: string, bytes: Uint8Array): JsonNode[] | undefined {
+  try {
+    const records = recordsIn(path, bytes.subarray(0, bytes.lastIndexOf(LINE_FEED) + 1));
+    return formatOf(records)?.isAppendedTo ? records : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Undefined for JSON that is no log at all. */
+export function conversationsIn(path: string, saved: Uint8Array): Conversation[] | undefined {
+  if (isZip(saved)) return readInspectZip(path, saved);
+  const bytes = isZstandard(saved) ? decompress(path, saved) : saved;
+  const read = (records: JsonNode[]): Conversation[] | undefined => formatOf(records)?.read(logFileOf(path, records));
+  let records: JsonNode[] | undefined;
+  try {
+    records = recordsIn(path, bytes);
+  } catch (error) {
+    records = recordsBeforeCut(path, bytes);
+    if (!records) throw error;
+    return read(records)?.map((each) => ({ ...each, notes: [...each.notes, CUT_LINE] }));
+  }
+  return read(records);
 }

@@ -4,13 +4,13 @@ import { sortedNames } from '../../../report/collections.js';
 import type { ModelSpec } from '../../../session/model-spec.js';
 import { slugOf } from '../../../study/session-names.js';
 import { InputError } from '../../../text/input-error.js';
+import { listZip, unpack } from '../compressed.js';
 import { effortSchema } from '../content.js';
 import { type Conversation, modelNamed } from '../conversation.js';
 import { decode, type JsonNode, readJson } from '../json-node.js';
 import { checkSessionCount } from '../limits.js';
 import type { LogFormat } from './format.js';
 import { readSample, type Sample } from './inspect-sample.js';
-import { listZip, unpack } from './inspect-zip.js';
 
 /** A log whose run never ended has only the second. */
 const HEADERS = ['header.json', '_journal/start.json'];

@@ -39,6 +39,8 @@ const roleSchema = z.enum(
 export class ItemReader {
   readonly entries: Entry[] = [];
   readonly notes = new Set<string>();
+  /** False where results are logged between the calls of one response, and something else marks its end. */
+  resultsEndSteps = true;
   private step?: Answer;
 
   /** The step that the item went into, if it was the model's. */
@@ -52,10 +54,19 @@ export class ItemReader {
       const content = node.field('content').parse(contentSchema);
       if (role === 'assistant') return say({ ...spokenIn(content), calls: content.calls });
       this.give({ role: role === 'user' ? role : 'system', text: content.text });
+    } else if (type === 'agent_message' && node.has('recipient')) {
+      // From another of Codex's agents.
+      this.give({ role: 'user', text: node.field('content').parse(contentSchema).text });
     } else if (type === 'reasoning') {
       return say({ reasoning: reasoningIn(item.content) || reasoningIn(item.summary) });
     } else if (type.endsWith('_output')) {
-      this.give({ role: 'tool', callId, text: resultText(item.output ?? item.tools), isError: status === 'failed' });
+      if (this.resultsEndSteps) this.endStep();
+      this.entries.push({
+        role: 'tool',
+        callId,
+        text: resultText(item.output ?? item.tools),
+        isError: status === 'failed',
+      });
     } else if (type.endsWith('_call')) {
       const call = {
         name: name ?? type.replace(/_call$/, ''),
@@ -74,8 +85,11 @@ export class ItemReader {
     this.entries.push(entry);
   }
 
-  endStep(): void {
+  /** The step that was under way, if any. */
+  endStep(): Answer | undefined {
+    const { step } = this;
     this.step = undefined;
+    return step;
   }
 
   private say(said: Said): Answer {

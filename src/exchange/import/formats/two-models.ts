@@ -11,6 +11,7 @@ const turnSchema = z.object({
   speaker: z.union([z.string(), z.number().transform(String)]),
   model: wordSchema,
   content: optionalContentSchema,
+  finish_reason: wordSchema,
 });
 
 /** These may stand beside one conversation's turns, or beside all the conversations. */
@@ -21,12 +22,14 @@ const aboutSchema = z
     model_b: wordSchema,
     seed_prompt: wordSchema,
     system_prompt: wordSchema,
+    system_prompt_b: wordSchema,
+    temperature: z.number().optional().catch(undefined),
   })
   .partial();
 type About = z.infer<typeof aboutSchema>;
 
 function readTalk({ label, items, wrapper }: Listing, shared: About): Conversation[] {
-  const { seed_prompt: seed, system_prompt: prompt, ...named } = { ...shared, ...wrapper?.parse(aboutSchema) };
+  const { seed_prompt: seed, temperature, ...named } = { ...shared, ...wrapper?.parse(aboutSchema) };
   const turns = items
     .map((node) => ({ ...node.parse(turnSchema), node }))
     // The seed may be given as one side's first turn, though no model wrote it.
@@ -35,16 +38,18 @@ function readTalk({ label, items, wrapper }: Listing, shared: About): Conversati
   const third = turns.find(({ speaker }) => speaker === speakers[2]);
   if (third) throw third.node.error(`"${third.speaker}" is a third speaker, and a session has only one partner`);
 
+  const isA = (speaker = ''): boolean =>
+    /^[ab]$/i.test(speaker) ? speaker.toLowerCase() === 'a' : speaker === speakers[0];
   const modelOf = (speaker: string | undefined): string | undefined => {
-    const isA = /^[ab]$/i.test(speaker ?? '') ? speaker?.toLowerCase() === 'a' : speaker === speakers[0];
     const own = turns.find((turn) => turn.speaker === speaker && turn.model)?.model;
-    return own ?? (isA ? named.model_a : named.model_b) ?? named.model;
+    return own ?? (isA(speaker) ? named.model_a : named.model_b) ?? named.model;
   };
+  const isAlone = speakers.length === 1;
   return speakers.map((speaker, place) => {
     const said = turns.map(({ content: { text, ...content }, node, ...turn }): Entry => {
       const reasoning = content.reasoning || reasoningBeside(node.value);
       if (turn.speaker !== speaker) return { role: 'partner', text, reasoning };
-      return answerOf({ text, reasoning, calls: content.calls });
+      return answerOf({ text, reasoning, calls: content.calls, stopDetail: turn.finish_reason });
     });
     const models = [modelOf(speaker), modelOf(speakers[1 - place])];
     return {
@@ -52,10 +57,11 @@ function readTalk({ label, items, wrapper }: Listing, shared: About): Conversati
       label,
       epoch: place + 1,
       identity: [models, place],
-      part: place === 0 ? 'speaks-first' : 'speaks-second',
+      part: isAlone ? undefined : place === 0 ? 'speaks-first' : 'speaks-second',
       model: modelNamed(models[0]),
-      partner: modelNamed(models[1]) ?? { id: UNKNOWN_MODEL },
-      prompt,
+      sampling: { temperature },
+      partner: isAlone ? undefined : (modelNamed(models[1]) ?? { id: UNKNOWN_MODEL }),
+      prompt: (isA(speaker) ? undefined : named.system_prompt_b) ?? named.system_prompt,
       entries: place === 0 && seed ? [{ role: 'user', text: seed }, ...said] : said,
       notes: [],
     };
@@ -69,14 +75,14 @@ const talks = (shared: About): LogFormat =>
     (listing) => readTalk(listing, shared),
   );
 const { fits: isTalk } = talks({});
-const talksIn = (record: JsonNode): JsonNode[] => record.field('conversations').itemsIfAny();
+const talksIn = (record: JsonNode): JsonNode => record.field(record.has('runs') ? 'runs' : 'conversations');
 
 export const twoModels: LogFormat = {
-  fits: (record) => isTalk(record) || talksIn(record).some(isTalk),
+  fits: (record) => isTalk(record) || talksIn(record).itemsIfAny().some(isTalk),
   read(file) {
     if (file.records.some(isTalk)) return talks({}).read(file);
     return eachRecord(file, (record, label) =>
-      talks(record.parse(aboutSchema)).read({ ...file, label, records: record.field('conversations').items() }),
+      talks(record.parse(aboutSchema)).read({ ...file, label, records: talksIn(record).items() }),
     );
   },
 };

@@ -1,9 +1,9 @@
-// The members of a zip. fflate's one-call reader has no Zstandard, so that only lists them, and its stream unpacks them.
+// Zips and Zstandard files. fflate's one-call reader has no Zstandard, so it only lists members, and its stream unpacks them.
 import { type AsyncFlateStreamHandler, Unzip, type UnzipDecoder, UnzipInflate, unzipSync } from 'fflate';
 import { Decompress } from 'fzstd';
-import { sum } from '../../../stats/summary.js';
-import { InputError, messageOf } from '../../../text/input-error.js';
-import { ARCHIVE_MEGABYTES, checkSize, FILE_MEGABYTES } from '../limits.js';
+import { sum } from '../../stats/summary.js';
+import { InputError, messageOf } from '../../text/input-error.js';
+import { ARCHIVE_MEGABYTES, checkSize, FILE_MEGABYTES } from './limits.js';
 
 /** Small, so that a member which is larger than it claims is caught early. */
 const CHUNK = 16 * 1024;
@@ -22,12 +22,31 @@ export function isZip(bytes: Uint8Array): boolean {
   return bytes[0] === 0x50 && bytes[1] === 0x4b;
 }
 
-function reading<T>(file: string, read: () => T): T {
+export function isZstandard(bytes: Uint8Array): boolean {
+  return [0x28, 0xb5, 0x2f, 0xfd].every((byte, at) => bytes[at] === byte);
+}
+
+function reading<T>(file: string, kind: 'zip' | 'file', read: () => T): T {
   try {
     return read();
   } catch (error) {
-    throw error instanceof InputError ? error : new InputError(`${file}: the zip is damaged (${messageOf(error)}).`);
+    throw error instanceof InputError
+      ? error
+      : new InputError(`${file}: the ${kind} is damaged (${messageOf(error)}).`);
   }
+}
+
+/** Codex may compress its older rollouts. */
+export function decompress(file: string, bytes: Uint8Array): Uint8Array {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  const stream = new Decompress((chunk) => {
+    size += chunk.length;
+    checkSize(`${file}, unpacked,`, size, FILE_MEGABYTES);
+    chunks.push(new Uint8Array(chunk));
+  });
+  reading(file, 'file', () => stream.push(bytes, true));
+  return Buffer.concat(chunks);
 }
 
 /** Each member's name, and its size once unpacked. */
@@ -37,7 +56,7 @@ export function listZip(file: string, bytes: Uint8Array): Map<string, number> {
     sizes.set(name, originalSize);
     return false;
   };
-  reading(file, () => unzipSync(bytes, { filter }));
+  reading(file, 'zip', () => unzipSync(bytes, { filter }));
   return sizes;
 }
 
@@ -68,7 +87,7 @@ export function unpack(file: string, bytes: Uint8Array, wanted: ReadonlyMap<stri
   stream.register(UnzipInflate);
   stream.register(UnzipZstandard);
 
-  reading(file, () => {
+  reading(file, 'zip', () => {
     for (let at = 0; at < bytes.length; at += CHUNK) {
       stream.push(bytes.subarray(at, at + CHUNK), at + CHUNK >= bytes.length);
     }

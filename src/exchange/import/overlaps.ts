@@ -1,0 +1,47 @@
+// Resuming and forking copy a run's responses into further files. They must not count twice in a cell.
+import { basename } from 'node:path';
+import { ONLY_CONDITION } from '../../study/cells.js';
+import { FORK } from './conversation.js';
+import type { ImportedSession } from './imported-session.js';
+
+const idsOf = ({ responses }: ImportedSession): string[] => responses?.ids ?? [];
+const isCopy = ({ responses }: ImportedSession): number => Number(responses?.areCopied ?? false);
+const keysOf = (session: ImportedSession): string[] => idsOf(session).map((id) => `${session.header.condition} ${id}`);
+
+/** Each session whose responses are all in a fuller one, with that one. Equal logs are left for `place` to name. */
+export function repeatedIn(sessions: readonly ImportedSession[]): Map<ImportedSession, ImportedSession> {
+  const fullestFirst = sessions.toSorted(
+    (a, b) => idsOf(b).length - idsOf(a).length || b.lines.length - a.lines.length,
+  );
+  const holders = new Map<string, Set<ImportedSession>>();
+  const repeated = new Map<ImportedSession, ImportedSession>();
+  for (const session of fullestFirst) {
+    const keys = keysOf(session);
+    const fuller = [...(holders.get(keys[0] ?? '') ?? [])].find((other) =>
+      keys.every((key) => holders.get(key)?.has(other)),
+    );
+    if (!fuller) for (const key of keys) holders.set(key, (holders.get(key) ?? new Set()).add(session));
+    else if (fuller.header.imported.digest !== session.header.imported.digest) repeated.set(session, fuller);
+  }
+  return repeated;
+}
+
+/** Of sessions that share responses, the original or else the longest keeps its condition. */
+export function withForksApart(sessions: readonly ImportedSession[]): ImportedSession[] {
+  const owners = new Map<string, ImportedSession>();
+  const forks = new Map<ImportedSession, ImportedSession>();
+  for (const session of sessions.toSorted((a, b) => isCopy(a) - isCopy(b) || idsOf(b).length - idsOf(a).length)) {
+    const { header, notes } = session;
+    const keys = keysOf(session);
+    const owner = keys.map((key) => owners.get(key)).find(Boolean);
+    if (!owner) for (const key of keys) owners.set(key, session);
+    else if (owner.header.imported.digest !== header.imported.digest) {
+      forks.set(session, {
+        ...session,
+        header: { ...header, condition: header.condition === ONLY_CONDITION ? FORK : `${header.condition}-${FORK}` },
+        notes: [...notes, `it is filed as a fork, since it repeats steps and tokens of ${basename(owner.path)}`],
+      });
+    }
+  }
+  return sessions.map((session) => forks.get(session) ?? session);
+}
