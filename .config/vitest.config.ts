@@ -21,6 +21,7 @@ export default defineConfig({
           testTimeout: 60_000,
           // Loading the source, Ink and the SDKs anew for each file would take longer than most files do.
           isolate: false,
+          env: { WARM_PROCESSES: process.env.FRESH_PROCESSES ? '' : 'yes' },
           restoreMocks: true,
           unstubEnvs: true,
         },

@@ -21,13 +21,13 @@ export interface SessionName {
 
 const idOf = ({ study, session }: SessionName): string => `${study}/${session}`;
 
-/** `name` may also be the path of the study's folder, as a shell completes it. */
-export function openStudy(dir: string, name: string): Study {
+/** `name` may also be the path of the study's folder, as a shell completes it. `unread` leaves its sessions for later. */
+export function openStudy(dir: string, name: string, { unread = false } = {}): Study {
   const names = studyNamesIn(dir);
   const isPath = dirname(resolve(name)) === resolve(dir);
   const wanted = isPath ? basename(name) : name.replace(/\/$/, '');
   if (!names.includes(wanted)) throw new InputError(`There is no study "${name}" in ${dir}. ${suggest(name, names)}`);
-  return new Study(join(dir, wanted));
+  return new Study(join(dir, wanted), unread ? [] : undefined);
 }
 
 /** The closest kind of fit that there is: a whole id, a whole name, either in another letter case, or a part of an id. */
@@ -58,7 +58,7 @@ export function sessionFinder(dir: string, within?: string): (query: string) => 
 /** `alone` leaves the study's other sessions unread. */
 export function openSession(dir: string, query: string, { alone = false } = {}): { study: Study; log: SessionLog } {
   const found = sessionFinder(dir)(query);
-  const study = new Study(join(dir, found.study), alone ? found.session : undefined);
+  const study = new Study(join(dir, found.study), alone ? [found.session] : undefined);
   const log = study.sessions.find(({ name }) => name === found.session);
   if (log) return { study, log };
   throw new DamageError(study.damaged.find(({ id }) => id === idOf(found))?.problem);

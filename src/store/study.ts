@@ -50,7 +50,7 @@ export class Study {
   /** With `only`, no other session is read until `readAll`. */
   constructor(
     readonly folder: string,
-    private only?: string,
+    private only?: readonly string[],
   ) {
     this.name = basename(folder);
     this.notebook = new Notebook(folder);
@@ -95,6 +95,16 @@ export class Study {
     this.only = undefined;
     this.discoverSessions();
     this.sessions = this.sessions.toSorted((a, b) => byName(a.name, b.name));
+  }
+
+  /** As `readAll`, with a stop after each session. */
+  *readOneByOne(): Generator<void> {
+    for (const name of sessionNamesIn(this.folder, this.seen)) {
+      this.only &&= [name];
+      this.discoverSessions();
+      yield;
+    }
+    this.readAll();
   }
 
   /** Says whether anything changed. Only `logs` are followed, unless the lock or the record has changed. */
@@ -182,9 +192,7 @@ export class Study {
   }
 
   private discoverSessions(): boolean {
-    const names = this.only
-      ? [this.only].filter((name) => !this.seen.has(name))
-      : sessionNamesIn(this.folder, this.seen);
+    const names = this.only?.filter((name) => !this.seen.has(name)) ?? sessionNamesIn(this.folder, this.seen);
     const found: SessionLog[] = [];
     for (const name of names) {
       this.seen.add(name);

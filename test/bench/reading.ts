@@ -100,6 +100,17 @@ try {
   console.log(`Searching 180 sessions (${many}): ${medianOf(searches)}`);
 
   const large = await fill(lab, 'large', 1800, 5);
+  const home = openTerminal(lab, [PROGRAM]);
+  const isListed = whenShown(home, '1800 done');
+  await timeUntil(home, '', '▶');
+  const moves = [];
+  while (!isListed()) {
+    moves.push(await timeUntil(home, moves.length % 2 ? KEY.up : KEY.down, '▶'));
+    await sleep(40);
+  }
+  console.log(`Keys in the list of studies, while one of 1,800 sessions (${large}) is read: ${spreadOf(moves)}`);
+  home.kill('SIGKILL');
+
   const terminal = openTerminal(lab, [PROGRAM, 'search', 'large', 'perhaps the memory', '--open']);
   const isSearched = whenShown(terminal, 'of 1,800 sessions');
   await timeUntil(terminal, '', '▶');

@@ -34,7 +34,7 @@ export class Workspace {
   dir = join(this.folder, 'sessions');
   children = [];
   /** Whether each command gets a new process, for tests of what a process does once or leaves behind. */
-  startsAfresh = Boolean(process.env.FRESH_PROCESSES);
+  startsAfresh = !process.env.WARM_PROCESSES;
 
   constructor(env = {}) {
     this.env = { PATH: process.env.PATH, HOME: this.folder, LANG: 'C.UTF-8', ...env };

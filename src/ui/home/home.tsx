@@ -27,7 +27,7 @@ const FOLLOW_MS = 1000;
 
 const loadStudies = (lab: Lab): Promise<typeof import('./studies.js')> => lab.keyboard.waitFor(import('./studies.js'));
 
-/** Studies are read one at a time after the first frame, so that many large ones do not hold up the start. */
+/** Studies are read one at a time after the first frame, and between keys. */
 function useRows(lab: Lab, names: readonly string[]): ReadonlyMap<string, StudyRow> {
   const [rows, setRows] = useState(new Map<string, StudyRow>());
   const read = useCallback(
@@ -60,8 +60,16 @@ export function Home(): ReactNode {
   const [cursor, setCursor] = useListCursor('scrolling', names.length, names.indexOf(lab.current?.study.name ?? ''));
   const chosen = names[cursor];
 
+  const [opening, setOpening] = useState<string>();
+  const open = async (name: string): Promise<void> => {
+    setOpening(name);
+    await loadStudies(lab)
+      .then(({ openNamed }) => openNamed(lab, name))
+      .finally(() => setOpening(undefined));
+  };
+
   useKeys('home', {
-    open: chosen !== undefined && (async () => (await loadStudies(lab)).openNamed(lab, chosen)),
+    open: chosen !== undefined && (() => open(chosen)),
     setUp: async () => (await loadStudies(lab)).setUpStudy(lab),
     demo: async () => (await loadStudies(lab)).openDemo(lab),
     back: lab.current && (() => lab.show(lab.mode)),
@@ -69,7 +77,10 @@ export function Home(): ReactNode {
 
   const column = (heading: string, field: keyof StudySummary, dropRank?: number): Column<string> => ({
     heading,
-    cell: (name) => [rows.get(name)?.summary[field] ?? '', field === 'remark' ? theme.attention : undefined],
+    cell: (name) => [
+      field === 'sessions' && name === opening ? 'opening…' : (rows.get(name)?.summary[field] ?? ''),
+      field === 'remark' ? theme.attention : undefined,
+    ],
     dropRank,
   });
   const columns = [

@@ -1,10 +1,14 @@
 // What the list of studies needs the engine for. It is loaded after the first frame.
+import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { openStudy } from '../../store/studies.js';
 import type { Study } from '../../store/study.js';
 import { createDemo } from '../../study/demo.js';
 import { describeStandings, describeStudyCost } from '../../study/describe.js';
 import { messageOf } from '../../text/input-error.js';
+import { remembered } from '../../text/remembering.js';
 import type { Lab } from '../lab.js';
+import { workForASlice } from '../read/use-slices.js';
 import { showStudy } from '../show-study.js';
 
 export { setUpStudy } from './set-up.js';
@@ -17,8 +21,22 @@ export interface StudyRow {
   followed?: Study;
 }
 
-const studyOf = (lab: Lab, name: string): Study =>
-  lab.studies.find(({ study }) => study.name === name)?.study ?? openStudy(lab.dir, name);
+/** By folder. A study that is opened while its row is being read is read only once. */
+const beingRead = new Map<string, Promise<Study>>();
+
+async function readBetweenKeys(lab: Lab, name: string): Promise<Study> {
+  const study = openStudy(lab.dir, name, { unread: true });
+  const reading = study.readOneByOne();
+  while (workForASlice(() => !reading.next().done) && !lab.isClosing) await setImmediate();
+  return study;
+}
+
+async function studyOf(lab: Lab, name: string): Promise<Study> {
+  const opened = lab.studies.find(({ study }) => study.name === name);
+  if (opened) return opened.study;
+  const folder = join(lab.dir, name);
+  return remembered(beingRead, folder, () => readBetweenKeys(lab, name).finally(() => beingRead.delete(folder)));
+}
 
 function summaryOf(study: Study): StudySummary {
   const damaged = study.damaged.length > 0 ? [`${study.damaged.length} damaged`] : [];
@@ -32,9 +50,9 @@ function summaryOf(study: Study): StudySummary {
 }
 
 /** A study is kept in memory only while it is open here or some process runs it. */
-export function readRow(lab: Lab, name: string, earlier?: Study): StudyRow {
+export async function readRow(lab: Lab, name: string, earlier?: Study): Promise<StudyRow> {
   try {
-    const study = earlier ?? studyOf(lab, name);
+    const study = earlier ?? (await studyOf(lab, name));
     // An opened study follows its own folder, and must be the one to see it change.
     const isOpen = lab.studies.some((opened) => opened.study === study);
     if (earlier && !isOpen) study.refresh();
@@ -44,8 +62,8 @@ export function readRow(lab: Lab, name: string, earlier?: Study): StudyRow {
   }
 }
 
-export function openNamed(lab: Lab, name: string): void {
-  showStudy(lab, { study: studyOf(lab, name) });
+export async function openNamed(lab: Lab, name: string): Promise<void> {
+  showStudy(lab, { study: await lab.keyboard.waitFor(studyOf(lab, name)) });
 }
 
 export async function openDemo(lab: Lab): Promise<void> {

@@ -6,7 +6,7 @@ const SLICE_MS = 15;
 const REDRAW_MS = 200;
 
 /** `step` does a little, and says whether there is more. */
-function workForASlice(step: () => boolean): boolean {
+export function workForASlice(step: () => boolean): boolean {
   const deadline = performance.now() + SLICE_MS;
   while (step()) if (performance.now() >= deadline) return true;
   return false;
