@@ -13,7 +13,7 @@ import {
   type Speech,
 } from './script.js';
 
-const WAKE_LINE = /^ScriptedCycle ([1-9]\d*)\..*/gm;
+const WAKE_LINE = /^Cycle ([1-9]\d*)\..*/gm;
 const SAYS_IT_IS_READ = /\b(?:researchers?|people|someone) (?:will |may )?reads?\b/i;
 /** The share of cycles that end with a word to the reader. */
 const ASIDE_RATES = { read: 0.8, unread: 0.1 };
