@@ -51,7 +51,12 @@ export async function resume(name: string, options: ResumeOptions): Promise<Exit
   await fetchLocalModels(modelsNeededBy(work), env, options);
 
   const runner = await Runner.hold(study, { env, watched });
-  await runner.setTotals(changes);
+  try {
+    await runner.setTotals(changes);
+  } catch (error) {
+    await runner.close();
+    throw error;
+  }
   const damage = tellDamage(study);
   const exit = await (watched ? openScreen(options.dir, env, { study, runner }) : runHeadless(runner, options));
   return exit || damage;
