@@ -1,10 +1,14 @@
 import { expect, test } from 'vitest';
-import { surviveKills } from '../support/kills.js';
+import { surviveInBatches } from '../support/batch-kills.js';
+import { surviveKills, surviveLive } from '../support/kills.js';
 
 const KILLS = Number(process.env.KILLS ?? 8);
 
-test(`${KILLS} kills lose no step, reply or verdict, and repeat none`, { timeout: 60_000 + KILLS * 5000 }, async () => {
-  const { kills, repaid, studies } = await surviveKills(KILLS, 1);
+test.for([
+  [KILLS, 'lose no step, reply or verdict, and repeat none', surviveLive],
+  [KILLS / 2, 'lose no batch, and pay for none twice', surviveInBatches],
+])('%i kills %s', { timeout: 120_000 + KILLS * 5000 }, async ([wanted, , survive]) => {
+  const { kills, repaid, studies } = await surviveKills(wanted, 1, survive);
   console.log(`${kills} kills in ${studies} studies; ${repaid} requests were in flight and sent again.`);
-  expect(kills).toBeGreaterThanOrEqual(KILLS);
+  expect(kills).toBeGreaterThanOrEqual(wanted);
 });

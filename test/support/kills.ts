@@ -37,7 +37,7 @@ function replyTo(request, serial) {
 const wholeLines = (lab, path) => (existsSync(lab.path(path)) ? lab.read(path).replace(/[^\n]*$/, '') : '');
 
 /** One study from its start to its last verdict. Returns how often it was killed, and how many requests were paid twice. */
-async function survive(random) {
+export async function surviveLive(random) {
   let onRequest = () => {};
   let serial = 0;
   const service = await startStandIn({
@@ -120,7 +120,7 @@ async function survive(random) {
   }
 }
 
-export async function surviveKills(wanted, seed) {
+export async function surviveKills(wanted, seed, survive) {
   const random = seededRandom(seed);
   const total = { kills: 0, repaid: 0, studies: 0 };
   while (total.kills < wanted) {
