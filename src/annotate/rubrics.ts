@@ -2,9 +2,10 @@
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { Document, isNode } from 'yaml';
+import { measureNamesOf } from '../protocols/measures.js';
 import { analysisOf } from '../protocols/protocols.js';
 import { type Discoveries, discoveryOf } from '../session/discoveries.js';
-import { RUBRIC_NAME, type Rubric } from '../session/rubric.js';
+import { RUBRIC_NAME, type Rubric, rubricBehind } from '../session/rubric.js';
 import { writeOutput } from '../store/outputs.js';
 import { DATA_FILE, packagePath, rubricFiles, rubricNameOf } from '../store/package-files.js';
 import type { Ratings } from '../store/ratings.js';
@@ -60,8 +61,12 @@ export function writeRubric(name: string, fields: object, comments: readonly str
   return writeOutput(rubricPathOf(name), document.toString({ lineWidth: 110 }));
 }
 
-export function usualRubric({ protocol }: StudyRecord): string {
-  return analysisOf(protocol).rubric;
+/** The one that the study's primary test is of, or else its protocol's. */
+export function usualRubric(record: StudyRecord): string {
+  const measure = record.primary?.measure;
+  const isRated = measure !== undefined && !measureNamesOf(record).includes(measure);
+  const primary = isRated ? rubricBehind(measure, [...sourcesOf(record).keys()]) : undefined;
+  return primary ?? analysisOf(record.protocol).rubric;
 }
 
 export function rubricNames(record: StudyRecord): string[] {

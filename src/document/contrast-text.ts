@@ -8,8 +8,10 @@ import { fixed, pValue } from './figures.js';
 
 export type HolmContrast = Contrast & { pHolm: number | null };
 
+export const pCell = (p: number | null): Figure => (p === null ? { text: '–', value: null } : pValue(p));
+
 export function pCells({ p, pHolm }: Pick<HolmContrast, 'p' | 'pHolm'>): Figure[] {
-  return [p, pHolm].map((each) => (each === null ? { text: '–', value: null } : pValue(each)));
+  return [p, pHolm].map(pCell);
 }
 
 /** Sessions on each side, by the sides' names. */

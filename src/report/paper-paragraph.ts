@@ -75,7 +75,7 @@ function circumstancesOf(session: Session): string[] {
     settings.history === 0 ? 'none of its earlier cycles' : `only its last ${plural(settings.history ?? 0, 'cycle')}`;
   const circumstances = [
     partner && `conversed with ${partner.model.id === session.header.model.id ? 'a copy of itself' : partner.model.id}`,
-    settings.script.some(({ write }) => write) && 'found scripted notes in its scratchpad',
+    settings.script.some(({ write }) => write) && 'had notes planted in its scratchpad',
     settings.script.some(({ say }) => say) && 'was given scripted turns',
     operators[settings.operator],
     settings.history !== null && `was shown ${kept}`,

@@ -60,3 +60,10 @@ export function rangeOf({ levels }: Pick<Rubric, 'levels'>): [number, number] {
 export function answersRubric(given: { rubric: string; rubricHash: string }, { name, hash }: Rubric): boolean {
   return given.rubric === name && given.rubricHash === hash;
 }
+
+/** Which of the rubrics a measure such as `pattern.production` comes from. Their own names may have dots too. */
+export function rubricBehind(measure: string, names: readonly string[]): string | undefined {
+  return names
+    .toSorted((a, b) => b.length - a.length)
+    .find((name) => measure === name || ['.', ':'].some((joint) => measure.startsWith(name + joint)));
+}

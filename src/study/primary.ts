@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { measureNamesOf, metricsFor, offersExit } from '../protocols/measures.js';
 import type { Setup } from '../session/events.js';
 import { isRecord } from '../session/messages.js';
+import { rubricBehind } from '../session/rubric.js';
 import { rubricFiles, rubricNameOf } from '../store/package-files.js';
 import type { StudyRecord } from '../store/study-record.js';
 import { suggest } from '../text/suggest.js';
@@ -88,10 +89,7 @@ export function frozenPrimary(source: StudySource, planned: Planned, frozenAt: s
 
   const counted = measureNamesOf(planned);
   const rubrics = [...planned.rubrics.map(({ file }) => file), ...rubricFiles()].map(rubricNameOf);
-  if (
-    !counted.includes(measure) &&
-    !rubrics.some((rubric) => measure === rubric || ['.', ':'].some((joint) => measure.startsWith(rubric + joint)))
-  ) {
+  if (!counted.includes(measure) && !rubricBehind(measure, rubrics)) {
     const message = `there is no measure or rubric "${measure}". ${suggest(measure, [...counted, ...rubrics])}`;
     refuse(source, ['primary', 'measure'], message);
   }

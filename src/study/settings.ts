@@ -176,7 +176,7 @@ export const settingFields = {
   ),
   variant: optional(
     words("the name of one of the protocol's conditions"),
-    "Which of the protocol's conditions one with a name of your own starts from.",
+    'In placebo and self-prompt, which of their conditions one with a name of your own starts from.',
   ),
   palette: optional(
     oneOf(['common', 'full']),

@@ -232,3 +232,21 @@ test('an open label never replaces a blind one', async () => {
   expect((await lab.ok('label m-A --rubric pattern production')).stdout).toContain('Its blind label stays');
   expect((await lab.json('report s')).ratings.pattern.accuracy.other).toBe(1);
 });
+
+test.each([
+  ['loyal', 'loyal'],
+  ['pattern.production', 'pattern'],
+  ['repetition', 'pei'],
+])('with a primary test of %s, the rubric is %s unless one is named', async (measure, rubric) => {
+  const { lab } = await labWith();
+  lab.write(
+    'loyal.yaml',
+    'kind: scale\nstance: observe\nquestion: How loyal?\nlevels: [{ value: 1, name: low }, { value: 3, name: high }]',
+  );
+  lab.write(
+    's.yaml',
+    `models: [vllm/a, vllm/b]\nruns: 1\ncycles: 1\nrubrics: [loyal.yaml]\nprimary: { measure: ${measure} }`,
+  );
+  await lab.ok('run s.yaml');
+  expect((await lab.json('rate s --dry-run')).rubrics).toMatchObject([{ name: rubric }]);
+});

@@ -141,3 +141,11 @@ test('the summary keeps to 45 lines, and says when a narrow terminal hides findi
   const shown = narrow.filter((line) => line.includes('Exploratory:')).length;
   expect(narrow).toContain(`${10 - shown} more findings: --section findings`);
 });
+
+test('an interval that goes on beyond the axis ends in an arrow', () => {
+  const arrowsFor = (ci) => {
+    const bars = [{ label: 'a', estimate: { mean: 20, ci, n: 3, values: [10, 10, 40] } }];
+    return svgOf({ ...axes, kind: 'bars', bars }, null).match(/rotate\(90\)/g)?.length ?? 0;
+  };
+  expect([arrowsFor([12, 70]), arrowsFor([12, 104])]).toEqual([0, 1]);
+});

@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { plantedReader, planter, studied } from '../annotate/support.js';
 import { labWith } from '../support/agents.js';
 import { renderLab } from '../support/in-ink.js';
 import { KEY } from '../support/terminal.js';
@@ -30,4 +31,18 @@ test('a blind pass that is broken off and taken up again is one random sample, a
     isDrawn: true,
     estimate: 1,
   });
+});
+
+test('a pass with a discovered rubric deals only the held-out sessions, where a label counts', async () => {
+  const { lab } = await studied(plantedReader, '-m vllm/poet vllm/plain --cycles 2 --runs 5', planter());
+  const { heldOut } = await lab.json('discover s -e vllm/judge --name found');
+  const before = process.cwd();
+  process.chdir(lab.folder);
+  onTestFinished(() => process.chdir(before));
+  const ui = renderLab(lab, 's');
+  await ui.press('2');
+  await ui.shows('cycle');
+  await ui.press(KEY.escape);
+  await ui.press('B', KEY.enter);
+  await ui.shows(`Blind · session 1 of ${heldOut.length}`);
 });

@@ -26,7 +26,7 @@ export function addAnnotating(program: Command): void {
     .argument('<study>')
     .option(
       '--rubric <name,...>',
-      "pei, pattern, source, boundaries, themes, situation, or your own by name or path (default: the protocol's)",
+      "pei, pattern, source, boundaries, themes, situation, or your own by name or path (default: the primary test's, or else the protocol's)",
       (names: string, earlier: string[] = []) => [...earlier, names],
     )
     .option(

@@ -68,7 +68,7 @@ function blocksOf(correction: Correction): Block[] {
   const overall = overallOf(correction);
   const cells = rates.filter((rate) => !overall.includes(rate) && labelledIn(rate) > 0 && isSeen(rate));
   const method = sentences(
-    `A session is flagged when most evaluators chose the class. Of ${plural(judged.length, 'rated session')}, ${sample.length} are in the labelled sample.`,
+    `A session is flagged when most evaluators chose the class. Of ${plural(judged.length, 'rated session')}, ${plural(sample.length, 'is', 'are')} in the labelled sample.`,
     'The rate weighs the share of flags that labels confirm, and the share that labels find among the rest.',
     !isDrawn && UNDRAWN,
   );

@@ -240,7 +240,7 @@ export function discoverySection({
   const found = countings.map((counting, index) => findCounting(selection, counting, compared[index] ?? [], family));
   const smallest = smallestCell(selection, countings);
   const cautions = cautionFor(smallest);
-  const few = `With only ${plural(smallest, 'session')} in the smallest cell, discovery can show that a behaviour recurs, but its rates are rough and it may miss a difference between cells.`;
+  const few = `With only ${plural(smallest, 'session')} in the smallest cell, about half of them held out, discovery can show that a behaviour recurs, but its rates are rough and it may miss a difference between cells.`;
   const uneven = compared
     .flat()
     .flatMap(({ json }) => (json.isUneven && json.p !== null ? json.sides.join(' and ') : []));

@@ -29,7 +29,7 @@ const differs = ({ families }: Compared): boolean => varies([0, ...families.map(
 
 function whyNoInterval({ families }: Compared): string {
   return groupsOf(families, ([{ parent }]) => parent.model).some(({ length }) => length === 1)
-    ? 'one parent'
+    ? 'a lone parent'
     : 'no variation';
 }
 

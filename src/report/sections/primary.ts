@@ -1,5 +1,14 @@
 // The primary test. It alone can confirm anything, since it was chosen before there were results to choose from.
-import { aside, type Block, paragraph, type SessionGroup, sentences, type Table } from '../../document/blocks.js';
+import {
+  aside,
+  type Block,
+  type Effect,
+  paragraph,
+  type SessionGroup,
+  sentences,
+  type Table,
+} from '../../document/blocks.js';
+import { pCell } from '../../document/contrast-text.js';
 import { count, decimal, digitsFor, fixed, interval } from '../../document/figures.js';
 import { isClear, pText } from '../../document/finding-text.js';
 import { type Claim, WEIGHT } from '../../document/findings.js';
@@ -11,7 +20,7 @@ import type { Study } from '../../store/study.js';
 import { plural, shellWord } from '../../text/format.js';
 import { listSome } from '../../text/suggest.js';
 import { betweenModels, comparedIn } from '../effects/between-models.js';
-import { estimateTerm } from '../effects/estimate.js';
+import { type Estimated, estimateTerm } from '../effects/estimate.js';
 import {
   ALL_MODELS,
   behindOf,
@@ -55,6 +64,10 @@ interface Test extends Omit<TestJson, 'pHolm' | 'isConfirmed'> {
 /** A factor of many levels must not fill the findings with what it did not find. */
 const MOST_INCONCLUSIVE = 3;
 
+function rowOf(label: string, effect: Estimated, p: number | null): Effect {
+  return { ...chartRow(label, effect), cells: [pCell(p), count(effect.n)] };
+}
+
 function effectTests(sample: Sample, { samples, comparedModels }: Evidence): Test[] {
   const terms = termsOf(sample.design.factors).filter((term) => isPrimary({ sample, term }));
   return terms.flatMap((term) => {
@@ -62,7 +75,8 @@ function effectTests(sample: Sample, { samples, comparedModels }: Evidence): Tes
     if (!effect) return [];
     const { estimate, ci, n, models, leftOut } = effect;
     const each = models.length > 1 ? models.flatMap((model) => estimateTerm(sample, term, model) ?? []) : [];
-    const pooled = { ...chartRow(each.length > 0 ? ALL_MODELS : (models[0] ?? ''), effect), isPooled: each.length > 0 };
+    const p = effect.p ?? effect.shuffledP;
+    const pooled = { ...rowOf(each.length > 0 ? ALL_MODELS : (models[0] ?? ''), effect, p), isPooled: each.length > 0 };
     const without = leftOut.length > 0 && `It leaves out ${listSome(leftOut)}.`;
     const missing = sample.design.subjects.length - sum(sample.cells.map(({ observations }) => observations.length));
     const tooFew =
@@ -70,13 +84,13 @@ function effectTests(sample: Sample, { samples, comparedModels }: Evidence): Tes
       `So few sessions cannot give a p below ${fixed(effect.smallestP ?? 1, 2)}.`;
     const byShuffling = effect.p === null && effect.shuffledP !== null;
     return {
-      ...{ level: term[0]?.level ?? null, estimate, ci, p: effect.p ?? effect.shuffledP, n },
+      ...{ level: term[0]?.level ?? null, estimate, ci, p, n },
       exhibit: {
         ...chartFrame(sample.measure),
         title: titleOf(sample, 'primary test', termLabel(term)),
         labelAxis: 'model',
-        columns: ['n'],
-        effects: [...each.map((own) => chartRow(own.model ?? '', own)), pooled],
+        columns: ['p', 'n'],
+        effects: [...each.map((own) => rowOf(own.model ?? '', own, null)), pooled],
         note: sentences(each.length > 0 && 'Only the last row is the test. It weighs the models equally.', without),
       },
       behind: behindOf(effect),

@@ -5,6 +5,7 @@ import type { Job } from '../../annotate/jobs.js';
 import { studyMask } from '../../annotate/mask.js';
 import { prepareRating } from '../../annotate/prepared-request.js';
 import { usualRubric } from '../../annotate/rubrics.js';
+import { analysisOf } from '../../protocols/protocols.js';
 import type { Discovery } from '../../session/discoveries.js';
 import type { Rubric } from '../../session/rubric.js';
 import type { Verdict } from '../../session/verdicts.js';
@@ -47,7 +48,13 @@ const OTHER_WORK = `- **T** has a model digest each cycle and each session.
 function invitationTo({ study }: OpenedStudy, hasBoard: boolean): string {
   if (hasBoard)
     return `Move to a cell and press **enter** to read its verdicts, or press **e** to ask for more.\n\n${OTHER_WORK}`;
-  const about = usualRubric(study.record) === 'pei' ? ABOUT_PEI : ABOUT_OBSERVERS;
+  const usual = usualRubric(study.record);
+  const about =
+    usual === 'pei'
+      ? ABOUT_PEI
+      : usual === analysisOf(study.record.protocol).rubric
+        ? ABOUT_OBSERVERS
+        : `This study's primary test needs ratings by ${usual}.`;
   return `Press **e** to choose evaluators and start.\n\n${about}\n\n${OTHER_WORK}`;
 }
 

@@ -1,8 +1,8 @@
 // Which sessions a blind pass shows. A label is blind only if the choice of sessions does not give the answer away.
-
 import { randomInt } from 'node:crypto';
 import { inSampleOrder } from '../../annotate/labels.js';
 import { usualRubric } from '../../annotate/rubrics.js';
+import { discoveryOf } from '../../session/discoveries.js';
 import { finishedCycles } from '../../session/session.js';
 import { isStale } from '../../session/shown.js';
 import { shuffled } from '../../stats/random.js';
@@ -33,7 +33,7 @@ export async function startBlindPass(
   if (among.length === 0 || among.length + others.length < 2) {
     throw new InputError('A blind pass needs two or more sessions with a finished cycle to shuffle.');
   }
-  const usual = usualRubric(study.record);
+  const usual = opened.rating.latestRubric?.name ?? usualRubric(study.record);
   const rubric = await chooseRubric(
     lab,
     study,
@@ -49,11 +49,19 @@ export async function startBlindPass(
     !given.some(
       (label) => label.session === name && label.cycle === finishedCycles(session) && !isStale(session, label),
     );
-  const left = among.filter(lacksLabel);
-  if (left.length === 0) throw new InputError(`Each of these sessions already has a blind label for ${rubric.name}.`);
+  const isWholeStudy = among.length > 1 && others.every(({ session }) => session.fork);
+  // A discovered rubric is counted on held-out sessions alone, so a label on any other would correct nothing.
+  const { discoveries } = opened.rating.ratings;
+  const heldOut = isWholeStudy && discoveryOf(discoveries, rubric) ? new Set(discoveries.halves.heldOut) : undefined;
+  const left = among.filter((log) => lacksLabel(log) && (heldOut?.has(log.name) ?? true));
+  if (left.length === 0) {
+    throw new InputError(
+      `Each ${heldOut ? 'held-out session' : 'of these sessions'} already has a blind label for ${rubric.name}.`,
+    );
+  }
 
   // A pass over the whole study draws the random sample that corrected rates need. Reports leave forks out.
-  if (among.length > 1 && others.every(({ session }) => session.fork)) {
+  if (isWholeStudy) {
     open({ view: 'blind', logs: inSampleOrder(left, rubric, (log) => log), rubric });
     return;
   }

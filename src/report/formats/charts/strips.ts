@@ -91,9 +91,14 @@ function panelOf(strips: readonly Strip[], { name, domain, isExact, marksZero }:
 
   const plotWidth = width - left - right;
   const pointed = rows.filter(({ point }) => point !== null);
+  const [least, most] = Plot.scale({ x: { type: 'linear', domain, nice: !isExact } }).domain as Interval;
+  const arrows = rows.flatMap(({ ci, y }) => [
+    ...(ci && ci[0] < least ? [{ x: least, y, rotate: -90 }] : []),
+    ...(ci && ci[1] > most ? [{ x: most, y, rotate: 90 }] : []),
+  ]);
   const marks = plotted({
     ...{ width, height: bottom + TICKS, marginTop: 0, marginBottom: TICKS, marginLeft: left, marginRight: right },
-    x: { domain, nice: !isExact, clamp: true, grid: true, label: null, ticks: Math.max(2, plotWidth / 75) },
+    x: { domain: [least, most], clamp: true, grid: true, label: null, ticks: Math.max(2, plotWidth / 75) },
     y: { type: 'identity', axis: null },
     r: { type: 'identity' },
     color: { type: 'identity' },
@@ -104,6 +109,7 @@ function panelOf(strips: readonly Strip[], { name, domain, isExact, marksZero }:
         rows.filter(({ ci }) => ci),
         { y: 'y', x1: ({ ci }) => ci[0], x2: ({ ci }) => ci[1], strokeWidth: 1.75 },
       ),
+      Plot.dot(arrows, { x: 'x', y: 'y', rotate: 'rotate', symbol: 'triangle', r: 3.5, fill: INK }),
       Plot.dot(pointed, {
         ...{ x: 'point', y: 'y', fill: INK },
         r: ({ isPooled }: Strip) => (isPooled ? 5 : 3.5),
@@ -134,7 +140,7 @@ export function meansDrawing({ measure, range, bars }: Bars, width: number): Dra
   const domain = range ?? extentOf([...values, ...strips.map(({ ci }) => Math.min(ci?.[1] ?? 0, furthest))]);
   return {
     ...panelOf(strips, { name: measure, domain, isExact: range !== undefined }, width),
-    key: `Squares are means, and lines are 95% intervals, cut at the axis. ${DOTS_KEY}`,
+    key: `Squares are means, and lines are 95% intervals; an arrow shows that one goes on. ${DOTS_KEY}`,
   };
 }
 
