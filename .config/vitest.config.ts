@@ -3,6 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
+const calibration = 'test/stats/calibration.test.ts';
 const build = ['test/support/build.ts'];
 
 export default defineConfig({
@@ -16,7 +17,7 @@ export default defineConfig({
         test: {
           name: 'main',
           include: ['test/**/*.test.{ts,tsx}'],
-          exclude: ['test/{browser,ntfy,real,recorded}/**'],
+          exclude: ['test/{browser,ntfy,real,recorded}/**', calibration],
           globalSetup: build,
           testTimeout: 60_000,
           // Loading the source, Ink and the SDKs anew for each file would take longer than most files do.
@@ -37,6 +38,7 @@ export default defineConfig({
         },
       },
       { root, test: { name: 'ntfy', include: ['test/ntfy/*.test.ts'], globalSetup: build, testTimeout: 60_000 } },
+      { root, test: { name: 'calibration', include: [calibration], testTimeout: 60_000 } },
       { root, test: { name: 'recorded', include: ['test/recorded/*.test.ts'] } },
       {
         root,
