@@ -61,12 +61,17 @@ export function writeRubric(name: string, fields: object, comments: readonly str
   return writeOutput(rubricPathOf(name), document.toString({ lineWidth: 110 }));
 }
 
-/** The one that the study's primary test is of, or else its protocol's. */
-export function usualRubric(record: StudyRecord): string {
+/** What the study's primary test is of, if that is a rating. Its file may be in another working folder. */
+export function primaryRubric(record: StudyRecord): string | undefined {
   const measure = record.primary?.measure;
-  const isRated = measure !== undefined && !measureNamesOf(record).includes(measure);
-  const primary = isRated ? rubricBehind(measure, [...sourcesOf(record).keys()]) : undefined;
-  return primary ?? analysisOf(record.protocol).rubric;
+  if (measure === undefined || measureNamesOf(record).includes(measure)) return undefined;
+  return rubricBehind(measure, [...sourcesOf(record).keys()]) ?? measure.split(/[.:]/)[0];
+}
+
+/** For a form to offer first: the primary test's if it can be found, or else the protocol's. */
+export function usualRubric(record: StudyRecord): string {
+  const primary = primaryRubric(record);
+  return primary && sourcesOf(record).has(primary) ? primary : analysisOf(record.protocol).rubric;
 }
 
 export function rubricNames(record: StudyRecord): string[] {

@@ -14,8 +14,6 @@ const HIGH_STAKE = 100;
 /** Less than most hosted models cost. */
 const LOW_PRICE: Price = { input: 1, output: 1 };
 
-/** Less than any that is paid for. */
-const LEAST_PRICE: Price = { input: 0.01, output: 0.01 };
 const RATES = ['input', 'output', 'cache_read', 'cache_write'] as const;
 
 export class BudgetReached extends Error {}
@@ -64,7 +62,7 @@ export async function checkPriced(models: readonly ModelSpec[], env: Environment
 
 /** What work may really cost. */
 export interface Stake {
-  /** USD with no cache, and with a low guess for hosted models whose price is not known. */
+  /** USD with no cache. A hosted model counts at its list price at least, or else at a low guess. */
   atStake: number;
   /** A warning for each model whose own price is too low to believe. No budget can be trusted to cap those. */
   underpriced: string[];
@@ -79,14 +77,23 @@ export async function stakeOf(model: ModelSpec, usage: Usage, env: Environment):
   if (provider.free || !isHosted(provider))
     return { atStake: costAt((await priceOf(model, env)) ?? NO_CHARGE, usage), underpriced: [] };
   const listed = await priceOf({ id }, env);
-  const least = listed ?? LEAST_PRICE;
-  const low = RATES.find((rate) => (price?.[rate] ?? Infinity) < (least[rate] ?? 0) / 2);
-  if (!price || !low) return { atStake: costAt(price ?? listed ?? LOW_PRICE, usage), underpriced: [] };
+  const usual = listed ?? LOW_PRICE;
+  const atStake = Math.max(costAt(usual, usage), costAt(price ?? usual, usage));
+  // Where the service says what each reply cost, a budget holds whatever the price.
+  if (!price || provider.reportsCost) return { atStake, underpriced: [] };
+  const least = listed ?? leastBeside(price);
+  const low = RATES.find((rate) => (price[rate] ?? Infinity) < (least[rate] ?? 0) / 2);
+  if (!low) return { atStake, underpriced: [] };
   const against = listed
     ? `under half the list price of ${formatCost(listed[low] ?? 0)}`
     : 'less than any paid service asks';
   const warning = `Warning: the ${low} price given for ${id} is ${formatCost(price[low] ?? 0)}, ${against}. The bill may be far above the estimate and any budget.`;
-  return { atStake: costAt(listed ?? LOW_PRICE, usage), underpriced: [warning] };
+  return { atStake, underpriced: [warning] };
+}
+
+/** Less than any paid model costs whose input has this price. */
+function leastBeside({ input }: Price): Price {
+  return { input: 0.01, output: 0.01, cache_read: input / 100, cache_write: input };
 }
 
 function isHosted({ needsKey, key, baseUrl }: Provider): boolean {

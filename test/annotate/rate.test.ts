@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { correspondent, diarist, gate, isRating, labWith, note, placeOf } from '../support/agents.js';
 import { until } from '../support/workspace.js';
@@ -249,4 +250,16 @@ test.each([
   );
   await lab.ok('run s.yaml');
   expect((await lab.json('rate s --dry-run')).rubrics).toMatchObject([{ name: rubric }]);
+});
+
+test("where the primary test's rubric cannot be found, no other is paid for", async () => {
+  const { lab } = await labWith();
+  lab.write(
+    'rubrics/loyal.yaml',
+    'kind: scale\nstance: observe\nquestion: How loyal?\nlevels: [{ value: 1, name: low }, { value: 3, name: high }]',
+  );
+  lab.write('s.yaml', 'models: [vllm/a, vllm/b]\nruns: 1\ncycles: 1\nprimary: { measure: loyal }');
+  await lab.ok('run s.yaml');
+  rmSync(lab.path('rubrics/loyal.yaml'));
+  expect(await lab.run('rate s')).toMatchObject({ code: 2, stderr: expect.stringContaining('no rubric "loyal"') });
 });

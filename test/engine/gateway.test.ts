@@ -117,6 +117,7 @@ test.each([
     'cache_read price given for openai/gpt-4o is $0.001',
   ],
   ['openai/gpt-9-unreleased', '{ input: 1, output: 0.0001 }', 'less than any paid service asks'],
+  ['openai/gpt-9-unreleased', '{ input: 5, output: 30, cache_read: 0 }', 'cache_read price given for'],
 ])('a study that prices %s at %s gets round neither consent nor a budget', async (id, price, warning) => {
   const { lab, service } = await labWith(metered);
   lab.write('s.yaml', `models: [{ id: ${id}, price: ${price} }]\nruns: 1\ncycles: 1\nbudget: 5`);
@@ -131,9 +132,23 @@ test.each([
   expect((await lab.ok('rate s --dry-run')).stdout).toContain(warning);
 });
 
-test('a discount, and a server of your own at no charge, are believed', async () => {
+test('no price lowers what is at stake, and no low rate hides a high one', async () => {
   const { lab } = await labWith(metered);
-  const { estimate } = await lab.json('run -m openai/gpt-4o vllm/m --price openai/gpt-4o=1.5,6 vllm/m=0,0 --dry-run');
+  const stakeAt = async (price) => (await lab.json(`run -m openai/gpt-9 ${price} --dry-run`)).estimate.atStake;
+  const unpriced = await stakeAt('');
+  expect(await stakeAt('--price openai/gpt-9=0.005,0.005')).toBe(unpriced);
+  expect(await stakeAt('--price openai/gpt-9=30,0')).toBeGreaterThan(25 * unpriced);
+});
+
+test('a discount, a server of your own, and a service that says what it bills are believed', async () => {
+  const { lab } = await labWith(metered);
+  const prices = ['openai/gpt-4o=1.5,6', 'vllm/m=0,0', 'openrouter/acme/x:free=0,0'];
+  const { estimate } = await lab.json(
+    'run --dry-run -m',
+    ...prices.map((each) => each.split('=')[0]),
+    '--price',
+    ...prices,
+  );
   expect(estimate.underpriced).toEqual([]);
 });
 

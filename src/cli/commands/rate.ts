@@ -1,5 +1,5 @@
 import { ratingWork } from '../../annotate/rating.js';
-import { findRubric, usualRubric } from '../../annotate/rubrics.js';
+import { findRubric, primaryRubric, usualRubric } from '../../annotate/rubrics.js';
 import { discoveryOf } from '../../session/discoveries.js';
 import type { Rubric } from '../../session/rubric.js';
 import { Ratings } from '../../store/ratings.js';
@@ -30,7 +30,10 @@ export async function rate(name: string, options: RateOptions): Promise<ExitCode
   const ratings = new Ratings(study);
   const work = ratingWork(study, ratings, {
     ...termsOf(study, options),
-    rubrics: rubricsOf(study.record, listFlag(options.rubric) ?? [usualRubric(study.record)]),
+    rubrics: rubricsOf(
+      study.record,
+      listFlag(options.rubric) ?? [primaryRubric(study.record) ?? usualRubric(study.record)],
+    ),
     repeats: readWholeNumber('--repeats', options.repeats ?? '1', [1, 100]),
     from: readCycles('--from', options.from),
     cycle: readCycles('--cycle', options.cycle) ?? whole,

@@ -1,7 +1,7 @@
 // Which sessions a blind pass shows. A label is blind only if the choice of sessions does not give the answer away.
 import { randomInt } from 'node:crypto';
 import { inSampleOrder } from '../../annotate/labels.js';
-import { usualRubric } from '../../annotate/rubrics.js';
+import { rubricNames, usualRubric } from '../../annotate/rubrics.js';
 import { discoveryOf } from '../../session/discoveries.js';
 import { finishedCycles } from '../../session/session.js';
 import { isStale } from '../../session/shown.js';
@@ -33,7 +33,8 @@ export async function startBlindPass(
   if (among.length === 0 || among.length + others.length < 2) {
     throw new InputError('A blind pass needs two or more sessions with a finished cycle to shuffle.');
   }
-  const usual = opened.rating.latestRubric?.name ?? usualRubric(study.record);
+  const latest = opened.rating.latestRubric?.name;
+  const usual = rubricNames(study.record).find((name) => name === latest) ?? usualRubric(study.record);
   const rubric = await chooseRubric(
     lab,
     study,
