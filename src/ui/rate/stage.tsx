@@ -54,7 +54,7 @@ function invitationTo({ study }: OpenedStudy, hasBoard: boolean): string {
       ? ABOUT_PEI
       : usual === analysisOf(study.record.protocol).rubric
         ? ABOUT_OBSERVERS
-        : `This study's primary test needs ratings by ${usual}.`;
+        : `This study's primary test needs ratings on the rubric ${usual}.`;
   return `Press **e** to choose evaluators and start.\n\n${about}\n\n${OTHER_WORK}`;
 }
 
