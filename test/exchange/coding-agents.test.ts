@@ -202,7 +202,7 @@ describe('Codex', () => {
     look,
     count(10, 10),
   ];
-  const task = item({ type: 'agent_message', recipient: '/root/a', content: [{ type: 'input_text', text: 'New.' }] });
+  const task = item({ type: 'agent_message', recipient: 'a', content: [{ type: 'input_text', text: 'New.' }] });
 
   test.each([
     [
