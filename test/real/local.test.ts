@@ -70,7 +70,7 @@ test('an agent that lost its slot comes back to its own state', async () => {
   const first = await ask(question, { cacheKey: 'bees' }, { max_tokens: 8 });
   const messages = [user(question), ...stepOf(first), user('What is my name?')];
   for (const cacheKey of ['x', 'y']) await ask('My name is Tom.', { cacheKey }, { max_tokens: 2 });
-  const second = await ask('', { cacheKey: 'bees', messages }, { max_tokens: 16 });
+  const second = await ask('', { cacheKey: 'bees', messages });
   expect(second.usage?.cacheRead).toBeGreaterThan(first.usage?.input ?? Number.NaN);
   expect(second.text).toContain('Marisol');
 });
