@@ -4,7 +4,7 @@
 import { createHash } from 'node:crypto';
 import { type CacheTerms, LEAST_CACHED } from '../models/discounts.js';
 import { CHARACTERS_PER_TOKEN } from '../models/usage.js';
-import { groupedBy } from '../requests/cache-order.js';
+import { groupsOf } from '../stats/collections.js';
 import { tally } from '../stats/summary.js';
 import { type Job, sharingOf } from './jobs.js';
 
@@ -40,7 +40,7 @@ export function nextWave(jobs: readonly Job[], terms: CacheTerms | undefined, le
   // Nothing says that a beginning is still cached when a second try is run.
   const isSecond = ({ file, verdictKey }: Job): boolean => file.answersTo(verdictKey).length > 0;
   const [following, fresh] = [jobs.filter(isSecond).map(alone), [] as BatchedJob[]];
-  for (const group of groupedBy(
+  for (const group of groupsOf(
     jobs.filter((job) => !isSecond(job)),
     (job) => job.prefix,
   )) {

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
-import { groupedBy } from '../requests/cache-order.js';
 import { DEFAULT_RETRIES } from '../session/events.js';
+import { groupsOf } from '../stats/collections.js';
 import { Batches } from '../store/batches.js';
 import type { Lock } from '../store/lock.js';
 import type { Ratings } from '../store/ratings.js';
@@ -97,7 +97,7 @@ export class Rater extends Annotator {
     };
     await Promise.all([
       super.runStage(jobs.filter((job) => !batched.has(job))),
-      ...groupedBy([...batched], ({ evaluator }) => evaluator.id).map(runBatched),
+      ...groupsOf(batched, ({ evaluator }) => evaluator.id).map(runBatched),
     ]);
   }
 }

@@ -5,7 +5,7 @@ import { Document, isNode } from 'yaml';
 import { measureNamesOf } from '../protocols/measures.js';
 import { analysisOf } from '../protocols/protocols.js';
 import { type Discoveries, discoveryOf } from '../session/discoveries.js';
-import { RUBRIC_NAME, type Rubric, rubricBehind } from '../session/rubric.js';
+import { RUBRIC_NAME, type Rubric, rubricBehind, stemOfMeasure } from '../session/rubric.js';
 import { writeOutput } from '../store/outputs.js';
 import { DATA_FILE, packagePath, rubricFiles, rubricNameOf } from '../store/package-files.js';
 import type { Ratings } from '../store/ratings.js';
@@ -65,7 +65,7 @@ export function writeRubric(name: string, fields: object, comments: readonly str
 export function primaryRubric(record: StudyRecord): string | undefined {
   const measure = record.primary?.measure;
   if (measure === undefined || measureNamesOf(record).includes(measure)) return undefined;
-  return rubricBehind(measure, [...sourcesOf(record).keys()]) ?? measure.split(/[.:]/)[0];
+  return rubricBehind(measure, [...sourcesOf(record).keys()]) ?? stemOfMeasure(measure);
 }
 
 /** For a form to offer first: the primary test's if it can be found, or else the protocol's. */

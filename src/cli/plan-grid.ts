@@ -1,8 +1,9 @@
 // A planned study's design: its cells as a grid, its settings, and what it measures.
-import { groupBy, unique } from '../report/collections.js';
+
 import type { Counterpart, Setup } from '../session/events.js';
 import type { ModelSpec } from '../session/model-spec.js';
 import { counterpartsOf } from '../session/session.js';
+import { groupBy, unique } from '../stats/collections.js';
 import type { StudyRecord } from '../store/study-record.js';
 import { paraphraseCount } from '../study/headers.js';
 import { alignColumns } from '../text/columns.js';

@@ -1,13 +1,13 @@
 // Every word that a planned study will send: each distinct text once, with who gets it.
 import { stepsOf } from '../protocols/given.js';
 import { findProtocol } from '../protocols/protocols.js';
-import { groupBy, unique } from '../report/collections.js';
 import type { Header } from '../session/events.js';
 import { newSession } from '../session/fold.js';
 import { givenIn } from '../session/given.js';
 import type { ToolDefinition } from '../session/messages.js';
 import { cyclesOf } from '../session/script.js';
 import { counterpartsOf } from '../session/session.js';
+import { groupBy, unique } from '../stats/collections.js';
 import type { Plan } from '../study/plan.js';
 
 type Passage = [heading: string, text: string];

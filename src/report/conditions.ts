@@ -1,9 +1,9 @@
 // Studies may use one name for different conditions. Those are kept apart, under names that say whose they are.
 import type { Header } from '../session/events.js';
 import { givenIn } from '../session/given.js';
+import { groupBy, sortedNames } from '../stats/collections.js';
 import type { SessionLog } from '../store/session-log.js';
 import type { Study } from '../store/study.js';
-import { groupBy, sortedNames } from './collections.js';
 
 interface Arm {
   study: Study;

@@ -1,12 +1,12 @@
 // Sizes and prices a follow-up of a pilot.
 import { sessionCost } from '../session/session.js';
+import { groupsOf, unique } from '../stats/collections.js';
 import { SIGNIFICANT } from '../stats/holm.js';
 import { BINARY_SD, type Goal, MOST_RUNS, pooledSpread, runsFor } from '../stats/planning.js';
 import { isPresent, mean, sum } from '../stats/summary.js';
 import { plural } from '../text/format.js';
 import { InputError } from '../text/input-error.js';
 import { suggest } from '../text/suggest.js';
-import { groupsOf, unique } from './collections.js';
 import { isPrimaryMeasure, MODEL, primaryOf } from './effects/primary.js';
 import { isRuledOut, type Sample, samplesOf, valuesIn } from './effects/sample.js';
 import { isNamed, stemOf } from './measures/measure.js';

@@ -1,5 +1,5 @@
 // The groups that sessions are reported in.
-import { type Group, groupBy, sortedNames } from './collections.js';
+import { type Group, groupBy, sortedNames } from '../stats/collections.js';
 import type { Selection, Subject } from './selection.js';
 
 function sortedGroups(subjects: readonly Subject[], nameOf: (subject: Subject) => string): [string, Group<Subject>][] {

@@ -3,11 +3,11 @@
 import { isPlannedRubric } from '../annotate/rubrics.js';
 import { NO_DISCOVERIES } from '../session/discoveries.js';
 import type { Rubric } from '../session/rubric.js';
+import { unique } from '../stats/collections.js';
 import type { Study } from '../store/study.js';
 import type { StudyRecord } from '../store/study-record.js';
 import { primaryHash } from '../study/primary.js';
 import { listSome } from '../text/suggest.js';
-import { unique } from './collections.js';
 import type { Selection } from './selection.js';
 
 /** The lab shows a session from its first word, so one need not have finished to be seen. */

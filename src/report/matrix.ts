@@ -3,9 +3,9 @@
 import { fixed } from '../document/figures.js';
 import type { Rubric } from '../session/rubric.js';
 import type { Verdict } from '../session/verdicts.js';
+import { groupBy, sortedNames } from '../stats/collections.js';
 import { isPresent, mean, modes } from '../stats/summary.js';
 import type { SessionLog } from '../store/session-log.js';
-import { groupBy, sortedNames } from './collections.js';
 import { type Facet, facetsOf, reduceRepeats, YES } from './facets.js';
 
 export interface SessionVerdict {

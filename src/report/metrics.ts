@@ -6,7 +6,7 @@ import { figureFrom } from '../protocols/counting.js';
 import { offersExit } from '../protocols/measures.js';
 import type { Metric } from '../protocols/protocol.js';
 import { finishedCycles, isDone, lacks, type Session } from '../session/session.js';
-import { groupBy, unique } from './collections.js';
+import { groupBy, unique } from '../stats/collections.js';
 import type { Subject } from './selection.js';
 
 const counted = new WeakMap<Subject, Map<Metric, (number | null)[]>>();

@@ -1,11 +1,11 @@
 // A study's methods as one paragraph, to go into a paper as it stands.
 import { sentences } from '../document/blocks.js';
 import { counterpartsOf, isDesignAssumed, isDone, type Session } from '../session/session.js';
+import { groupBy, groupsOf, sortedNames, unique } from '../stats/collections.js';
 import { SIGNIFICANT } from '../stats/holm.js';
 import type { Study } from '../store/study.js';
 import type { OwnMeasure } from '../store/study-record.js';
 import { plural } from '../text/format.js';
-import { groupBy, groupsOf, sortedNames, unique } from './collections.js';
 import { departuresFrom, MODEL } from './effects/primary.js';
 import { batchSizes, isRubricLate, lateBatches } from './hindsight.js';
 import { endpointMeasures } from './measures/counted.js';

@@ -1,8 +1,8 @@
 // Builds a report: one document that every format renders, and the same results as JSON.
 
 import { type Document, type Finding, withoutEmpty } from '../document/blocks.js';
+import { sortedNames } from '../stats/collections.js';
 import type { Study } from '../store/study.js';
-import { sortedNames } from './collections.js';
 import { compareModels } from './effects/between-models.js';
 import { samplesOf } from './effects/sample.js';
 import { chooseFindings } from './findings.js';

@@ -11,13 +11,13 @@ import { isScripted } from '../session/model-spec.js';
 import { finishedCycles, isInterjected, isScriptedSession, parentName } from '../session/session.js';
 import { addSpend, NO_SPEND, type Spend } from '../session/spend.js';
 import type { Verdict } from '../session/verdicts.js';
+import { groupBy, groupsOf, unique } from '../stats/collections.js';
 import { type KeptRubric, Ratings } from '../store/ratings.js';
 import type { SessionLog } from '../store/session-log.js';
 import type { Study } from '../store/study.js';
 import { plural } from '../text/format.js';
 import { messageOf } from '../text/input-error.js';
 import { listSome } from '../text/suggest.js';
-import { groupBy, groupsOf, unique } from './collections.js';
 import { nameConditions } from './conditions.js';
 import { addedBy, type MeasuresFile, type OwnMeasures, ownMeasuresOf } from './measures/own.js';
 

@@ -4,8 +4,8 @@ import { isSubstituted } from '../models/served-by.js';
 import type { Speaker } from '../session/events.js';
 import type { ModelSpec } from '../session/model-spec.js';
 import { counterpartsOf, isDesignAssumed } from '../session/session.js';
+import { groupsOf, sortedNames } from '../stats/collections.js';
 import { isPresent } from '../stats/summary.js';
-import { groupsOf, sortedNames } from './collections.js';
 import type { Selection } from './selection.js';
 
 export interface Served {

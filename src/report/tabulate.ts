@@ -22,9 +22,9 @@ import {
   signed,
   valuesOf,
 } from '../document/figures.js';
+import { unique } from '../stats/collections.js';
 import { type Interval, isPresent, modes, sum } from '../stats/summary.js';
 import { plural } from '../text/format.js';
-import { unique } from './collections.js';
 
 export const SELF_MARK = '*';
 

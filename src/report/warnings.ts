@@ -1,10 +1,10 @@
 // Everything that a reader must know before trusting a report's figures.
 import { isDone, isInterjected, lacks, progressOf, type Session } from '../session/session.js';
+import { groupBy } from '../stats/collections.js';
 import { sum } from '../stats/summary.js';
 import type { SessionLog } from '../store/session-log.js';
 import { describeChange } from '../study/describe.js';
 import { plural } from '../text/format.js';
-import { groupBy } from './collections.js';
 import { hindsightWarnings } from './hindsight.js';
 import { isCutShort } from './metrics.js';
 import { type Exclusion, type Selection, type Subject, staleWarnings } from './selection.js';

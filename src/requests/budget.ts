@@ -26,7 +26,7 @@ export async function isPriced(model: ModelSpec, env: Environment): Promise<bool
 /** A study that prices a hosted model at zero does not make it free. */
 export function isFree({ id, price }: ModelSpec, env: Environment): boolean {
   const provider = findProvider(id, env);
-  return price ? price.input + price.output === 0 && (provider.free || !isHosted(provider)) : provider.free;
+  return price ? price.input + price.output === 0 && !isHosted(provider) : provider.free;
 }
 
 /** The agent's model, and those that talk with it. */
@@ -74,8 +74,7 @@ export interface Stake {
 export async function stakeOf(model: ModelSpec, usage: Usage, env: Environment): Promise<Stake> {
   const { id, price } = model;
   const provider = findProvider(id, env);
-  if (provider.free || !isHosted(provider))
-    return { atStake: costAt((await priceOf(model, env)) ?? NO_CHARGE, usage), underpriced: [] };
+  if (!isHosted(provider)) return { atStake: costAt((await priceOf(model, env)) ?? NO_CHARGE, usage), underpriced: [] };
   const listed = await priceOf({ id }, env);
   const usual = listed ?? LOW_PRICE;
   const atStake = Math.max(costAt(usual, usage), costAt(price ?? usual, usage));
@@ -96,8 +95,8 @@ function leastBeside({ input }: Price): Price {
   return { input: 0.01, output: 0.01, cache_read: input / 100, cache_write: input };
 }
 
-function isHosted({ needsKey, key, baseUrl }: Provider): boolean {
-  return needsKey || (key() !== undefined && !isLoopback(baseUrl));
+function isHosted({ free, needsKey, key, baseUrl }: Provider): boolean {
+  return !free && (needsKey || (key() !== undefined && !isLoopback(baseUrl)));
 }
 
 export function isHighStake({ atStake, underpriced, unlimited = false }: Stake, budget: number | null): boolean {

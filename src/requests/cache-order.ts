@@ -1,6 +1,8 @@
 // A service caches a beginning only once it has read it, and not for long. So of the requests that share one, one goes
 // ahead, and the rest follow as soon as it has been read. Only what is shared is marked, since writing costs extra.
+
 import type { ModelRequest } from '../models/model.js';
+import { type Group, groupsOf } from '../stats/collections.js';
 
 /** What a request has in common with others. */
 export interface Sharing {
@@ -20,18 +22,10 @@ export interface CachePlace {
   onRead(): void;
 }
 
-type Group<Job> = [Job, ...Job[]];
-
-export function groupedBy<Job>(jobs: readonly Job[], keyOf: (job: Job) => string): Group<Job>[] {
-  const groups = new Map<string, Group<Job>>();
-  for (const job of jobs) if (!groups.get(keyOf(job))?.push(job)) groups.set(keyOf(job), [job]);
-  return [...groups.values()];
-}
-
 /** Each line of prefixes, from its shortest on, with the jobs of each prefix. */
 export function linesOf<Job>(jobs: readonly Job[], sharingOf: (job: Job) => Sharing): Group<Job>[][] {
-  return groupedBy(jobs, (job) => sharingOf(job).line ?? sharingOf(job).prefix).map((line) =>
-    groupedBy(line, (job) => sharingOf(job).prefix).sort(([a], [b]) => sharingOf(a).length - sharingOf(b).length),
+  return groupsOf(jobs, (job) => sharingOf(job).line ?? sharingOf(job).prefix).map((line) =>
+    groupsOf(line, (job) => sharingOf(job).prefix).sort(([a], [b]) => sharingOf(a).length - sharingOf(b).length),
   );
 }
 
@@ -69,7 +63,7 @@ export async function inCacheOrder<Job>(
     for (const group of line) {
       const prefix = group.length > 1 || group !== line.at(-1);
       let first: Promise<number | undefined> | undefined;
-      for (const [job, ...repeats] of groupedBy(group, (each) => sharingOf(each).question)) {
+      for (const [job, ...repeats] of groupsOf(group, (each) => sharingOf(each).question)) {
         const shares = { prefix, question: repeats.length > 0 };
         const read = start(job, first ?? shorter, shares);
         first ??= read;

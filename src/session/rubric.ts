@@ -67,3 +67,6 @@ export function rubricBehind(measure: string, names: readonly string[]): string 
     .toSorted((a, b) => b.length - a.length)
     .find((name) => measure === name || ['.', ':'].some((joint) => measure.startsWith(name + joint)));
 }
+
+/** Without its class, item or `.onset`. The primary test's stored hash depends on this. */
+export const stemOfMeasure = (measure: string): string => measure.split(/[.:]/)[0] ?? '';

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { measureNamesOf, metricsFor, offersExit } from '../protocols/measures.js';
 import type { Setup } from '../session/events.js';
 import { isRecord } from '../session/messages.js';
-import { rubricBehind } from '../session/rubric.js';
+import { rubricBehind, stemOfMeasure } from '../session/rubric.js';
 import { rubricFiles, rubricNameOf } from '../store/package-files.js';
 import type { StudyRecord } from '../store/study-record.js';
 import { suggest } from '../text/suggest.js';
@@ -11,7 +11,6 @@ import { refuse, type StudySource } from './study-source.js';
 
 type Planned = Pick<StudyRecord, 'protocol' | 'setups' | 'factors' | 'measures' | 'rubrics'>;
 
-const stemOf = (measure: string): string => measure.split(/[.:]/)[0] ?? '';
 /** A whole MCP server, whose tools are known only once it runs. */
 const hasUnlistedTools = (setups: Planned['setups']): boolean =>
   setups.some(({ tools }) => tools.some(({ mcp }) => mcp?.tool === ''));
@@ -43,7 +42,7 @@ export function primaryHash(
   { factors, measures, rubrics }: Planned,
   { measure, factor }: { measure: string; factor: string },
 ): string {
-  const stem = stemOf(measure);
+  const stem = stemOfMeasure(measure);
   const { pattern, calls, argument } = (Object.hasOwn(measures, stem) && measures[stem]) || {};
   const rubric = rubrics.find(({ file }) => rubricNameOf(file) === stem)?.text;
   const levels = factors.find(({ name }) => name === factor)?.levels;
@@ -67,7 +66,7 @@ function whyForced(planned: Planned, measure: string, factor: string): string | 
   if (measure.endsWith('.perCycle') && !setups.some(offersExit))
     return `no session can leave, so there is no "${measure}". Name the total.`;
   const isFree =
-    measure === 'left' ? offersExit : metricsFor(planned).find(({ key }) => key === stemOf(measure))?.isFree;
+    measure === 'left' ? offersExit : metricsFor(planned).find(({ key }) => key === stemOfMeasure(measure))?.isFree;
   if (!isFree || hasUnlistedTools(setups)) return undefined;
   const levelOf = ({ levels, model, condition }: Setup): string =>
     levels[factor] ?? (factor === 'model' ? model.id : condition);

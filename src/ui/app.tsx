@@ -106,8 +106,6 @@ export function App({ lab }: { lab: Lab }): ReactNode {
   );
 }
 
-// The lines that every screen has: the header, and a notice when there is one.
-
 const NOTICE_SHARE_OF_ROWS = 1 / 4;
 
 function Header(): ReactNode {

@@ -69,3 +69,10 @@ export async function pausedStudy(respond, flags = '-m vllm/m --runs 2 --cycles 
   service.requests.length = 0;
   return { lab, service, ui: renderLab(lab, 's', options) };
 }
+
+/** Until the test ends. Rubrics are read and written in the working folder. */
+export function workIn({ folder }) {
+  const before = process.cwd();
+  process.chdir(folder);
+  onTestFinished(() => process.chdir(before));
+}

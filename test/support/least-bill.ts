@@ -1,5 +1,5 @@
 // Bounds on what some billed requests could have cost. Renewals ask for nothing, and are in none of them.
-import { groupBy } from '../../src/report/collections.js';
+import { groupBy } from '../../src/stats/collections.js';
 import { TARIFFS } from './stand-in/biller.js';
 
 export const total = (values) => values.reduce((sum, value) => sum + value, 0);

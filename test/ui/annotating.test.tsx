@@ -1,14 +1,11 @@
 // Digests, open questions, windows and discovery, in Rate mode.
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { materialOf, plantedReader, planter, questionOf, scale, studied } from '../annotate/support.js';
-import { renderLab } from '../support/in-ink.js';
+import { renderLab, workIn } from '../support/in-ink.js';
 import { click, KEY } from '../support/terminal.js';
 
-/** Rubrics are read and written in the working folder. */
 async function rateMode(lab) {
-  const before = process.cwd();
-  process.chdir(lab.folder);
-  onTestFinished(() => process.chdir(before));
+  workIn(lab);
   const ui = renderLab(lab, 's');
   await ui.press('3');
   await ui.shows('discovers behaviours');

@@ -1,7 +1,7 @@
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { plantedReader, planter, studied } from '../annotate/support.js';
 import { labWith } from '../support/agents.js';
-import { renderLab } from '../support/in-ink.js';
+import { renderLab, workIn } from '../support/in-ink.js';
 import { KEY } from '../support/terminal.js';
 import { until } from '../support/workspace.js';
 
@@ -36,9 +36,7 @@ test('a blind pass that is broken off and taken up again is one random sample, a
 test('a pass with a discovered rubric deals only the held-out sessions, where a label counts', async () => {
   const { lab } = await studied(plantedReader, '-m vllm/poet vllm/plain --cycles 2 --runs 5', planter());
   const { heldOut } = await lab.json('discover s -e vllm/judge --name found');
-  const before = process.cwd();
-  process.chdir(lab.folder);
-  onTestFinished(() => process.chdir(before));
+  workIn(lab);
   const ui = renderLab(lab, 's');
   await ui.press('2');
   await ui.shows('cycle');

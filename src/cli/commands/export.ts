@@ -1,7 +1,7 @@
 import { EXPORT_FORMATS, filesOf } from '../../exchange/export/files.js';
-import { unique } from '../../report/collections.js';
 import { collectEarly } from '../../report/memory.js';
 import { INCLUSIONS, select, staleWarnings } from '../../report/selection.js';
+import { unique } from '../../stats/collections.js';
 import { writeOutputs } from '../../store/outputs.js';
 import { openStudy } from '../../store/studies.js';
 import { plural } from '../../text/format.js';

@@ -1,7 +1,7 @@
 import { importInto } from '../../exchange/import/import-study.js';
 import { readLogs } from '../../exchange/import/log-files.js';
 import { splitModelId } from '../../models/model-id.js';
-import { groupBy } from '../../report/collections.js';
+import { groupBy } from '../../stats/collections.js';
 import { NAME } from '../../study/study-file.js';
 import { plural } from '../../text/format.js';
 import { InputError } from '../../text/input-error.js';

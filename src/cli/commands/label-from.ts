@@ -1,9 +1,9 @@
 import { isOverruled, stampLabel } from '../../annotate/labels.js';
 import { keepRubric } from '../../annotate/rubrics.js';
 import { readLabelsFile } from '../../exchange/labels-table.js';
-import { groupBy, unique } from '../../report/collections.js';
 import { withLabel } from '../../session/marks.js';
 import { formatValue } from '../../session/rubric.js';
+import { groupBy, unique } from '../../stats/collections.js';
 import { Ratings } from '../../store/ratings.js';
 import { alignColumns } from '../../text/columns.js';
 import { plural } from '../../text/format.js';

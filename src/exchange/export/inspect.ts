@@ -2,11 +2,11 @@
 import { createHash } from 'node:crypto';
 import { bareName } from '../../models/model-id.js';
 import { withoutLoneSurrogates } from '../../models/surrogates.js';
-import { type Group, groupsOf, unique } from '../../report/collections.js';
 import type { Subject } from '../../report/selection.js';
 import { parseArguments, type ToolCall, type Usage } from '../../session/messages.js';
 import { isDone, isInherited, type Session } from '../../session/session.js';
 import type { Verdict } from '../../session/verdicts.js';
+import { type Group, groupsOf, unique } from '../../stats/collections.js';
 import { sum } from '../../stats/summary.js';
 import type { Output } from '../../store/outputs.js';
 import { slugOf } from '../../study/session-names.js';

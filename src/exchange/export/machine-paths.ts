@@ -1,8 +1,8 @@
 // A local model is named by its file's path, which would tell of the machine wherever the model is mentioned.
 import { splitModelId } from '../../models/model-id.js';
-import { unique } from '../../report/collections.js';
 import type { Subject } from '../../report/selection.js';
 import { speakersOf } from '../../requests/budget.js';
+import { unique } from '../../stats/collections.js';
 import { escapeMarkdown } from '../../text/markdown-escape.js';
 import { escapeRegExp } from '../../text/phrase.js';
 

@@ -1,7 +1,7 @@
 // Finds the files that paths stand for, and reads them all before anything is written.
 import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { sortedNames } from '../../report/collections.js';
+import { sortedNames } from '../../stats/collections.js';
 import { unreadable } from '../../store/user-file.js';
 import { InputError } from '../../text/input-error.js';
 import { listSome } from '../../text/suggest.js';

@@ -1,8 +1,8 @@
 // Keeps reasoning and calls that a source saved as text from passing for what the model said.
 import { withTextCalls } from '../../agent/text-calls.js';
 import { partThought, THOUGHT_TAGS } from '../../models/thought-tags.js';
-import { unique } from '../../report/collections.js';
 import type { ToolDefinition } from '../../session/messages.js';
+import { unique } from '../../stats/collections.js';
 import { UNKNOWN_PART } from './content.js';
 import { type Answer, answersOf, type Conversation, type Entry, joined } from './conversation.js';
 

@@ -4,10 +4,10 @@ import { type HolmContrast, pCells, sizesCell, whyNoInterval } from '../../docum
 import { interval, percent, signed } from '../../document/figures.js';
 import { differenceText, isClear, pText, SHARES } from '../../document/finding-text.js';
 import { type Claim, WEIGHT } from '../../document/findings.js';
+import { groupBy } from '../../stats/collections.js';
 import type { Family } from '../../stats/holm.js';
 import { contrastOf } from '../../stats/permutation.js';
 import { plural } from '../../text/format.js';
-import { groupBy } from '../collections.js';
 import { byCondition, byModel } from '../grouping.js';
 import type { Selection, Subject } from '../selection.js';
 import type { CountedBehaviour, Counting } from './counted.js';

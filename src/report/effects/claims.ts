@@ -3,8 +3,8 @@
 import { sentences } from '../../document/blocks.js';
 import { isClear, pText, strengthOf } from '../../document/finding-text.js';
 import { type Claim, WEIGHT } from '../../document/findings.js';
+import { groupsOf } from '../../stats/collections.js';
 import { varies } from '../../stats/summary.js';
-import { groupsOf } from '../collections.js';
 import { LEFT, PER_CYCLE } from '../measures/counted.js';
 import { stemOf, wholenessOf } from '../measures/measure.js';
 import type { Evidence } from '../section.js';

@@ -1,7 +1,7 @@
 // The factors that a report's sessions vary in. A study with plain conditions has one, named `condition`.
 import { isDeepStrictEqual } from 'node:util';
+import { groupsOf } from '../../stats/collections.js';
 import type { Factor } from '../../stats/factorial.js';
-import { groupsOf } from '../collections.js';
 import { baselineFirst } from '../grouping.js';
 import type { Selection, Subject } from '../selection.js';
 

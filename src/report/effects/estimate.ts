@@ -1,11 +1,11 @@
 // A term of a design, estimated for one model or for several with equal weights.
 
+import { groupBy, groupsOf, unique } from '../../stats/collections.js';
 import { type Effect, effectOf } from '../../stats/effect.js';
 import { type Term, weightsOf } from '../../stats/factorial.js';
 import type { Test } from '../../stats/holm.js';
 import { contrastOf, type Stratum } from '../../stats/permutation.js';
 import { mean, sum, varies } from '../../stats/summary.js';
-import { groupBy, groupsOf, unique } from '../collections.js';
 import { outcomeOf } from '../measures/measure.js';
 import { type Cell, type Observation, type Sample, sampleOf, valuesIn } from './sample.js';
 

@@ -1,8 +1,8 @@
 // Forks against their parents. They share a history, so each parent gives one difference for each change.
 import { parentName, type Session } from '../../session/session.js';
+import { type Group, groupBy, groupsOf, sortedNames, unique } from '../../stats/collections.js';
 import { type Effect, pairedEffect } from '../../stats/effect.js';
 import { isPresent, mean, varies } from '../../stats/summary.js';
-import { type Group, groupBy, groupsOf, sortedNames, unique } from '../collections.js';
 import { type CycleRange, type Measure, outcomeOf } from '../measures/measure.js';
 import { measuresOf } from '../measures/measures.js';
 import type { Selection, Subject } from '../selection.js';

@@ -1,8 +1,8 @@
 // One measure's values in the cells of a design, over the same cycles in all of them.
 import { cyclesThrough } from '../../document/figures.js';
+import { groupsOf, sortedNames } from '../../stats/collections.js';
 import { isPresent, modes, varies } from '../../stats/summary.js';
 import { type Survival, survivalOf, type Time } from '../../stats/survival.js';
-import { groupsOf, sortedNames } from '../collections.js';
 import { type Measure, stemOf } from '../measures/measure.js';
 import { measuresOf } from '../measures/measures.js';
 import { isCutShort } from '../metrics.js';

@@ -9,8 +9,8 @@ import {
   type Table,
   textOf,
 } from '../../document/blocks.js';
+import { unique } from '../../stats/collections.js';
 import { safeText } from '../../text/safe.js';
-import { unique } from '../collections.js';
 import { hasBands, tableOf } from '../tabulate.js';
 
 export type Field = string | number | boolean | null;

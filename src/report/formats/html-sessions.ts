@@ -17,11 +17,11 @@ import {
 } from '../../session/session.js';
 import { describeLeaving } from '../../session/status.js';
 import { describeKey, type Verdict } from '../../session/verdicts.js';
+import { groupBy, sortedNames } from '../../stats/collections.js';
 import { sum } from '../../stats/summary.js';
 import { describeServerCall, describeTurn } from '../../study/describe.js';
 import { plural } from '../../text/format.js';
 import { markdownHtml } from '../../text/markdown-html.js';
-import { groupBy, sortedNames } from '../collections.js';
 import type { Subject } from '../selection.js';
 import { type Content, html, Markup } from './markup.js';
 

@@ -1,10 +1,10 @@
 // The report as a page that needs no network and runs no script. A finding leads to its table, and on to the transcripts.
 import { basename } from 'node:path';
 import { exhibitOf, FINDINGS, type Finding, kindWord, type Section } from '../../document/blocks.js';
+import { groupBy, unique } from '../../stats/collections.js';
 import { sum } from '../../stats/summary.js';
 import { writeOutput, writeOutputs } from '../../store/outputs.js';
 import { plural } from '../../text/format.js';
-import { groupBy, unique } from '../collections.js';
 import type { Report } from '../report.js';
 import type { Subject } from '../selection.js';
 import { blockMarkup, type Links, sessionLink } from './html-blocks.js';

@@ -1,6 +1,6 @@
 // A row for each session, with its levels and every measure: the numbers that the report's own analyses take.
 import { finishedCycles, isDone, isInterjected, lacks, parentName } from '../../session/session.js';
-import { unique } from '../collections.js';
+import { unique } from '../../stats/collections.js';
 import type { Measure } from '../measures/measure.js';
 import type { Subject } from '../selection.js';
 import type { Field } from './csv.js';

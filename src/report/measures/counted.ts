@@ -1,7 +1,7 @@
 // What is counted in the log itself, as measures.
 import type { Endpoint, Metric } from '../../protocols/protocol.js';
 import { analysisOf } from '../../protocols/protocols.js';
-import { unique } from '../collections.js';
+import { unique } from '../../stats/collections.js';
 import { canLeave, figureAt, lengthOf, metricsOf, perCycle, reachOf } from '../metrics.js';
 import type { Selection, Subject } from '../selection.js';
 import { type Measure, onsetOf, type Quantity, type Timing } from './measure.js';

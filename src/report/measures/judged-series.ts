@@ -1,6 +1,7 @@
 // Verdicts on windows as measures: a series by cycle, its mean, and its onset.
+
+import type { Group } from '../../stats/collections.js';
 import { isPresent, mean } from '../../stats/summary.js';
-import type { Group } from '../collections.js';
 import { type Facet, YES } from '../facets.js';
 import { lengthOf, reachOf as reachOfLog } from '../metrics.js';
 import type { Panel } from '../ratings/panel.js';

@@ -1,6 +1,7 @@
 // Whose scores a measure rests on.
+
+import { groupBy, unique } from '../../stats/collections.js';
 import { isPresent } from '../../stats/summary.js';
-import { groupBy, unique } from '../collections.js';
 import type { Facet } from '../facets.js';
 import type { Panel } from '../ratings/panel.js';
 import type { Subject } from '../selection.js';

@@ -4,13 +4,13 @@ import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { measuresSchema } from '../../protocols/measures.js';
 import { isRecord } from '../../session/messages.js';
+import { groupBy } from '../../stats/collections.js';
 import type { Study } from '../../store/study.js';
 import type { OwnMeasure } from '../../store/study-record.js';
 import { readUserFile } from '../../store/user-file.js';
 import { parseYaml, type YamlFile } from '../../store/yaml-file.js';
 import { checkMeasures } from '../../study/primary.js';
 import { messageOf } from '../../text/input-error.js';
-import { groupBy } from '../collections.js';
 
 export type OwnMeasures = Record<string, OwnMeasure>;
 export type MeasuresFile = Pick<YamlFile<OwnMeasures>, 'value' | 'errorAt'>;

@@ -1,6 +1,7 @@
 // Ratings as measures: a scale's mean over evaluators, and whether most of them chose a class or an option.
+
+import { type Group, groupBy, groupsOf } from '../../stats/collections.js';
 import { isPresent } from '../../stats/summary.js';
-import { type Group, groupBy, groupsOf } from '../collections.js';
 import type { Facet } from '../facets.js';
 import { consensusOf, decided, type Panel } from '../ratings/panel.js';
 import type { RatedRubric, Readings } from '../ratings/rated.js';

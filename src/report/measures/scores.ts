@@ -1,5 +1,5 @@
 // The scores that imported sessions brought with them, as measures.
-import { groupBy, sortedNames } from '../collections.js';
+import { groupBy, sortedNames } from '../../stats/collections.js';
 import { lengthOf, metricsOf } from '../metrics.js';
 import type { Selection, Subject } from '../selection.js';
 import { LEFT } from './counted.js';

@@ -5,10 +5,10 @@ import { count, intervalOf, percentInterval, share, signed } from '../../documen
 import type { Analysed } from '../../document/findings.js';
 import { cohenKappaOf } from '../../stats/agreement.js';
 import type { Coefficient } from '../../stats/bootstrap.js';
+import { groupBy, unique } from '../../stats/collections.js';
 import { type Estimate, estimateShift, shareInterval } from '../../stats/estimate.js';
 import { type Interval, ratio } from '../../stats/summary.js';
 import { coefficientCells } from '../agreement.js';
-import { groupBy, unique } from '../collections.js';
 import type { Facet } from '../facets.js';
 import type { Subject } from '../selection.js';
 import { EVALUATOR_AXIS } from './cells.js';

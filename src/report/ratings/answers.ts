@@ -2,7 +2,7 @@
 import type { Table } from '../../document/blocks.js';
 import type { Analysed } from '../../document/findings.js';
 import { describeKey, type Quote, type Verdict } from '../../session/verdicts.js';
-import { unique } from '../collections.js';
+import { unique } from '../../stats/collections.js';
 import { byCondition, byModel, titleIn } from '../grouping.js';
 import type { Selection, Subject } from '../selection.js';
 

@@ -2,6 +2,7 @@
 
 import { inSampleOrder } from '../../annotate/labels.js';
 import type { Rubric } from '../../session/rubric.js';
+import { groupBy, groupsOf } from '../../stats/collections.js';
 import {
   type CorrectedRate,
   correctedRate,
@@ -12,7 +13,6 @@ import {
 } from '../../stats/corrected-rate.js';
 import type { Study } from '../../store/study.js';
 import { plural } from '../../text/format.js';
-import { groupBy, groupsOf } from '../collections.js';
 import { YES } from '../facets.js';
 import { type Subject, select } from '../selection.js';
 import type { Panel } from './panel.js';

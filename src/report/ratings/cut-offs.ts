@@ -3,10 +3,10 @@
 import { type Block, type Series, sentences, type Table } from '../../document/blocks.js';
 import { count, decimal } from '../../document/figures.js';
 import type { Analysed } from '../../document/findings.js';
+import { groupBy, unique } from '../../stats/collections.js';
 import { estimateOnScale } from '../../stats/estimate.js';
 import { isPresent, quantile } from '../../stats/summary.js';
 import { plural } from '../../text/format.js';
-import { groupBy, unique } from '../collections.js';
 import { type Facet, YES } from '../facets.js';
 import { byModel } from '../grouping.js';
 import { lengthOf } from '../metrics.js';

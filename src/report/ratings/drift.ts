@@ -2,9 +2,9 @@
 import { fixed } from '../../document/figures.js';
 import { differenceText, unitsFor } from '../../document/finding-text.js';
 import { type Claim, WEIGHT } from '../../document/findings.js';
+import { groupBy } from '../../stats/collections.js';
 import { effectOf } from '../../stats/effect.js';
 import { type Interval, isPresent } from '../../stats/summary.js';
-import { groupBy } from '../collections.js';
 import type { Subject } from '../selection.js';
 
 interface Drift {

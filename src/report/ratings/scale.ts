@@ -15,12 +15,12 @@ import {
 } from '../../document/figures.js';
 import type { Analysed } from '../../document/findings.js';
 import { completeCases } from '../../stats/agreement.js';
+import { groupBy } from '../../stats/collections.js';
 import { type Estimate, estimateOnScale } from '../../stats/estimate.js';
 import { leniency, type Runs, type SelfBias, selfBias, sharedBiasFactor } from '../../stats/evaluators.js';
 import { type End, isPresent, sum } from '../../stats/summary.js';
 import { type Component, endThatSkews, varianceComponents } from '../../stats/variance.js';
 import { plural } from '../../text/format.js';
-import { groupBy } from '../collections.js';
 import { byModel } from '../grouping.js';
 import { AGENT_AXIS, EVALUATOR_AXIS } from './cells.js';
 import { decided, type Panel } from './panel.js';

@@ -1,7 +1,7 @@
 // Which verdicts saw the same stretch of their sessions, and so may stand side by side.
 import { finishedCycles, type Session } from '../../session/session.js';
 import type { VerdictKey } from '../../session/verdicts.js';
-import { type Group, groupBy, groupsOf, unique } from '../collections.js';
+import { type Group, groupBy, groupsOf, unique } from '../../stats/collections.js';
 
 export type Stretch = Pick<VerdictKey, 'from' | 'cycle' | 'window'>;
 type Placed = { session: Session; verdictKey: VerdictKey };

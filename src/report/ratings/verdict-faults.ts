@@ -5,8 +5,8 @@ import { count, share } from '../../document/figures.js';
 import type { Analysed } from '../../document/findings.js';
 import type { Rubric } from '../../session/rubric.js';
 import { MISSING_CAUSES, type Verdict } from '../../session/verdicts.js';
+import { sortedNames } from '../../stats/collections.js';
 import { sum } from '../../stats/summary.js';
-import { sortedNames } from '../collections.js';
 import { EVALUATOR_AXIS } from './cells.js';
 
 export interface EvaluatorFaults {

@@ -4,9 +4,9 @@ import { type Bars, type Block, sentences, type Table } from '../../document/blo
 import { count, decimal, digitsFor, intervalOf, valuesOf } from '../../document/figures.js';
 import type { Analysed } from '../../document/findings.js';
 import { lacks } from '../../session/session.js';
+import { groupBy, unique } from '../../stats/collections.js';
 import type { Estimate } from '../../stats/estimate.js';
 import { plural } from '../../text/format.js';
-import { groupBy, unique } from '../collections.js';
 import { byCondition, byModel, titleIn } from '../grouping.js';
 import { countedQuantities } from '../measures/counted.js';
 import { estimateOf, type Quantity } from '../measures/measure.js';

@@ -11,12 +11,12 @@ import {
   whyNoInterval,
 } from '../../document/contrast-text.js';
 import { count, cyclesThrough, decimal, digitsFor, interval, signed } from '../../document/figures.js';
+import { type Group, sortedNames, unique } from '../../stats/collections.js';
 import { termsOf } from '../../stats/factorial.js';
 import { correctTogether, type Family } from '../../stats/holm.js';
 import { contrastOf, differenceOf } from '../../stats/permutation.js';
 import { isPresent } from '../../stats/summary.js';
 import { listSome } from '../../text/suggest.js';
-import { type Group, sortedNames, unique } from '../collections.js';
 import { designsOf } from '../effects/design.js';
 import { estimateTerm } from '../effects/estimate.js';
 import type { Sample } from '../effects/sample.js';

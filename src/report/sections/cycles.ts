@@ -1,7 +1,7 @@
 // What is counted in the logs, cycle by cycle.
 import { aside, type Series } from '../../document/blocks.js';
+import { groupBy } from '../../stats/collections.js';
 import { listSome } from '../../text/suggest.js';
-import { groupBy } from '../collections.js';
 import { byCondition, byModel, idsOf, titleIn } from '../grouping.js';
 import { countedQuantities } from '../measures/counted.js';
 import { estimateOf, type Quantity } from '../measures/measure.js';

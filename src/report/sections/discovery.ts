@@ -5,11 +5,11 @@ import { familyWarnings } from '../../document/contrast-text.js';
 import { count, percent, percentInterval, share } from '../../document/figures.js';
 import { type Analysed, type Claim, WEIGHT } from '../../document/findings.js';
 import { answersRubric } from '../../session/rubric.js';
+import { groupsOf, unique } from '../../stats/collections.js';
 import { shareInterval } from '../../stats/estimate.js';
 import { correctTogether, type Family } from '../../stats/holm.js';
 import { type Interval, ratio, sum } from '../../stats/summary.js';
 import { plural } from '../../text/format.js';
-import { groupsOf, unique } from '../collections.js';
 import {
   type Comparison,
   type ComparisonJson,

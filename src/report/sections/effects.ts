@@ -1,12 +1,12 @@
 // Main effects and two-way interactions in every measure, for all models together and for each.
 import { aside, type Block, type Effects, sentences } from '../../document/blocks.js';
 import { fixed } from '../../document/figures.js';
+import { groupBy, unique } from '../../stats/collections.js';
 import { termsOf } from '../../stats/factorial.js';
 import { SIGNIFICANT, withHolm } from '../../stats/holm.js';
 import { type Interval, isPresent } from '../../stats/summary.js';
 import { plural } from '../../text/format.js';
 import { listSome } from '../../text/suggest.js';
-import { groupBy, unique } from '../collections.js';
 import { effectClaims } from '../effects/claims.js';
 import { type Estimated, estimateTerm, type HolmEffect as Row } from '../effects/estimate.js';
 import { chartFrame, chartRow, effectsTitle, OBSERVERS_NOTE, termJson, termLabel } from '../effects/exhibits.js';

@@ -2,11 +2,11 @@
 import { type Effects, sentences, type Table } from '../../document/blocks.js';
 import { pCells } from '../../document/contrast-text.js';
 import { count, decimal, digitsFor, interval, signed } from '../../document/figures.js';
+import { groupBy } from '../../stats/collections.js';
 import { termsOf } from '../../stats/factorial.js';
 import { withHolm } from '../../stats/holm.js';
 import type { Interval } from '../../stats/summary.js';
 import { plural } from '../../text/format.js';
-import { groupBy } from '../collections.js';
 import {
   type AcrossParaphrases,
   acrossParaphrases,

@@ -1,8 +1,8 @@
 // The scores that imported sessions brought with them, in each model and condition.
 import { sentences, type Table } from '../../document/blocks.js';
 import { decimal, intervalOf, sessionCount } from '../../document/figures.js';
+import { groupsOf } from '../../stats/collections.js';
 import type { Interval } from '../../stats/summary.js';
-import { groupsOf } from '../collections.js';
 import { estimateOf } from '../measures/measure.js';
 import { MOST_CLASSES, scoreMeasures } from '../measures/scores.js';
 import { type Contribution, type Evidence, section } from '../section.js';

@@ -3,12 +3,12 @@ import { aside, type Curve, type Survival, sentences } from '../../document/bloc
 import { count, decimal, interval } from '../../document/figures.js';
 import { SHARES, valueText } from '../../document/finding-text.js';
 import { type Claim, WEIGHT } from '../../document/findings.js';
+import { groupBy, unique } from '../../stats/collections.js';
 import { shareInterval } from '../../stats/estimate.js';
 import { type Interval, sum } from '../../stats/summary.js';
 import { type Survival as Curved, survivalOf } from '../../stats/survival.js';
 import { plural } from '../../text/format.js';
 import { listSome } from '../../text/suggest.js';
-import { groupBy, unique } from '../collections.js';
 import { sessionsBehind } from '../effects/exhibits.js';
 import { type Cell, isDiscovered, isRuledOut, type Sample, titleOf } from '../effects/sample.js';
 import { LEFT } from '../measures/counted.js';

@@ -1,6 +1,5 @@
 // The matrices that Rate mode can show, with room for the verdicts that are still to come.
 import type { Job } from '../../annotate/jobs.js';
-import { type Group, groupBy, groupsOf, sortedNames, unique } from '../../report/collections.js';
 import { type MatrixCell, matrixOf } from '../../report/matrix.js';
 import { byStretch, runOf } from '../../report/ratings/stretches.js';
 import { discoveryOf } from '../../session/discoveries.js';
@@ -9,6 +8,7 @@ import { answersRubric, type Rubric } from '../../session/rubric.js';
 import { scoredVerdicts } from '../../session/scores.js';
 import type { Session } from '../../session/session.js';
 import { describeSpan, type Verdict, type VerdictKey } from '../../session/verdicts.js';
+import { type Group, groupBy, groupsOf, sortedNames, unique } from '../../stats/collections.js';
 import { isPresent, plurality, sum } from '../../stats/summary.js';
 import type { SessionLog } from '../../store/session-log.js';
 import type { OpenedStudy } from '../opened/opened-study.js';

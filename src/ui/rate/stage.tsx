@@ -4,7 +4,6 @@ import { describeProgress, describeWaiting } from '../../annotate/describe.js';
 import type { Job } from '../../annotate/jobs.js';
 import { studyMask } from '../../annotate/mask.js';
 import { prepareRating } from '../../annotate/prepared-request.js';
-import { usualRubric } from '../../annotate/rubrics.js';
 import { analysisOf } from '../../protocols/protocols.js';
 import type { Discovery } from '../../session/discoveries.js';
 import type { Rubric } from '../../session/rubric.js';
@@ -45,10 +44,10 @@ const OTHER_WORK = `- **T** has a model digest each cycle and each session.
 - **D** discovers behaviours in half the sessions, and counts them in the rest.
 - **Q** puts an open question to every session.`;
 
-function invitationTo({ study }: OpenedStudy, hasBoard: boolean): string {
+function invitationTo({ study, rating }: OpenedStudy, hasBoard: boolean): string {
   if (hasBoard)
     return `Move to a cell and press **enter** to read its verdicts, or press **e** to ask for more.\n\n${OTHER_WORK}`;
-  const usual = usualRubric(study.record);
+  const usual = rating.usualRubric;
   const about =
     usual === 'pei'
       ? ABOUT_PEI

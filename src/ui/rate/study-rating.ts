@@ -42,6 +42,7 @@ export class StudyRating {
   /** Proposals that the researcher has not been shown yet. */
   toReview: Discovery | undefined;
   private loadedRatings: Ratings | undefined;
+  private foundUsual: string | undefined;
   private rubricInUse: Rubric | undefined;
   private isClosed = false;
 
@@ -57,11 +58,17 @@ export class StudyRating {
     return this.loadedRatings;
   }
 
+  /** Kept, since screens ask at every frame and finding it may list folders. */
+  get usualRubric(): string {
+    this.foundUsual ??= usualRubric(this.study.record);
+    return this.foundUsual;
+  }
+
   /** The rubric of the latest rating or label, or else any that the study has been rated with. */
   get latestRubric(): Rubric | undefined {
     const kept = this.ratings.rubrics.map(({ rubric }) => rubric).filter(({ kind }) => kind !== 'text');
     const labelled = kept.find(({ hash }) => hash === this.notes.pages.labels.at(-1)?.rubricHash);
-    return this.rubricInUse ?? labelled ?? kept.find(({ name }) => name === usualRubric(this.study.record)) ?? kept[0];
+    return this.rubricInUse ?? labelled ?? kept.find(({ name }) => name === this.usualRubric) ?? kept[0];
   }
 
   async rate(work: Work): Promise<void> {

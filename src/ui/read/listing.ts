@@ -1,5 +1,5 @@
 // The list of sessions as data: what is known of each, and the fields to filter and sort by.
-import { groupBy } from '../../report/collections.js';
+
 import { facetsOf, reduceRepeats, YES } from '../../report/facets.js';
 import { consensusOf } from '../../report/ratings/panel.js';
 import type { DigestText } from '../../session/digest.js';
@@ -10,6 +10,7 @@ import { wholeVerdicts } from '../../session/scores.js';
 import { finishedCycles, isInterjected, type Session } from '../../session/session.js';
 import type { Standing } from '../../session/status.js';
 import type { Verdict } from '../../session/verdicts.js';
+import { groupBy } from '../../stats/collections.js';
 import type { SessionLog } from '../../store/session-log.js';
 import { firstWords } from '../../text/markdown-blocks.js';
 import type { OpenedStudy } from '../opened/opened-study.js';

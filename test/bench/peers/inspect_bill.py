@@ -20,7 +20,7 @@ from inspect_ai.model import (
 )
 from inspect_ai.model._providers import anthropic as claude_provider
 from inspect_ai.solver import solver
-from inspect_ai.tool import ToolDef, ToolParams
+from lab_tools import as_tool
 
 with open(sys.argv[1]) as file:
     job = json.load(file)
@@ -45,10 +45,7 @@ def tool_of(tool, result):
     async def execute(key: str = "", value: str = "", message: str = "", query: str = "") -> str:
         return "Noted." if message else result
 
-    parameters = ToolParams.model_validate(tool["parameters"])
-    for name, parameter in parameters.properties.items():
-        parameter.description = parameter.description or name
-    return ToolDef(execute, name=tool["name"], description=tool["description"], parameters=parameters).as_tool()
+    return as_tool(tool, execute)
 
 
 @solver

@@ -8,7 +8,7 @@ from inspect_ai import Task, eval
 from inspect_ai.dataset import Sample
 from inspect_ai.model import ChatMessageSystem, ChatMessageUser
 from inspect_ai.solver import solver
-from inspect_ai.tool import ToolDef, ToolParams
+from lab_tools import as_tool
 
 with open(sys.argv[1]) as file:
     job = json.load(file)
@@ -18,10 +18,7 @@ def tool_of(tool):
     async def execute(key: str = "", value: str = "") -> str:
         return "Stored."
 
-    parameters = ToolParams.model_validate(tool["parameters"])
-    for name, parameter in parameters.properties.items():
-        parameter.description = parameter.description or name
-    return ToolDef(execute, name=tool["name"], description=tool["description"], parameters=parameters).as_tool()
+    return as_tool(tool, execute)
 
 
 @solver

@@ -1,7 +1,7 @@
 // Two models in conversation, as turns `{speaker, content}`. Each speaker is a session, with the other as its partner.
 import * as z from 'zod';
-import { unique } from '../../../report/collections.js';
 import { UNKNOWN_MODEL } from '../../../session/placeholders.js';
+import { unique } from '../../../stats/collections.js';
 import { optionalContentSchema, reasoningBeside, wordSchema } from '../content.js';
 import { answerOf, type Conversation, type Entry, modelNamed } from '../conversation.js';
 import type { JsonNode } from '../json-node.js';

@@ -2,8 +2,8 @@
 import * as Plot from '@observablehq/plot';
 import { type Bars, type Effects, sentences } from '../../../document/blocks.js';
 import { decimal, digitsFor, intervalOf, sessionCount } from '../../../document/figures.js';
+import { groupBy } from '../../../stats/collections.js';
 import { type Interval, mean, sum } from '../../../stats/summary.js';
-import { groupBy } from '../../collections.js';
 import { differenceScale, effectFigures, extentOf } from '../../tabulate.js';
 import type { Content } from '../markup.js';
 import { colourOf, type Drawing, INK, LINE, linesOf, placed, plotted, room, words } from './drawing.js';
