@@ -1,5 +1,6 @@
 // Describes a planned study's groups for a dry run.
 
+import { joinList } from '../document/finding-text.js';
 import type { OpeningPart, Setup } from '../session/events.js';
 import { DEFAULT_ROLE, EVERYONE, findPlannedModel, type Membership } from '../session/group.js';
 import { announceDeparture, describeSilence, joinTold } from '../session/hearing.js';
@@ -11,7 +12,7 @@ import { alignColumns } from '../text/columns.js';
 /** In a larger group, each member's own copy of the prompt would fill many screens. */
 const MOST_MEMBERS_SHOWN = 5;
 
-const ORDER_WORDS = { together: 'all run each cycle at once', turns: 'they take turns' };
+const ORDER_WORDS = { together: 'run each cycle at the same time', turns: 'take turns' };
 const TALK_WORDS = { aloud: 'talk aloud', mail: 'talk by mail', none: 'do not talk' };
 
 function describeMember({ model, group }: Setup): string {
@@ -19,7 +20,7 @@ function describeMember({ model, group }: Setup): string {
   const hearsAll = group.talk === 'none' || group.hears.length === group.members.length - 1;
   return [
     model.id !== group.model && model.id,
-    group.role !== DEFAULT_ROLE && `role ${group.role}`,
+    group.role !== DEFAULT_ROLE && group.measured && `role ${group.role}`,
     !hearsAll && `hears ${group.hears.join(', ') || 'nobody'}`,
     !group.measured && 'not measured',
   ]
@@ -28,8 +29,8 @@ function describeMember({ model, group }: Setup): string {
 }
 
 function describeGroup({ members, order, talk, shared }: Membership): string {
-  const workspace = shared ? ', and share one workspace' : '';
-  return `${members.join(', ')}; ${ORDER_WORDS[order]}, and ${TALK_WORDS[talk]}${workspace}.`;
+  const habits = [ORDER_WORDS[order], TALK_WORDS[talk], ...(shared ? ['share one workspace'] : [])];
+  return `${members.join(', ')}. They ${joinList(habits)}.`;
 }
 
 /** Each distinct group once, with the members that differ from the rest. */

@@ -45,11 +45,13 @@ function sessionsFitting(all: readonly SessionName[], query: string): SessionNam
   return fits.map((fit) => all.filter(fit)).find((found) => found.length > 0) ?? [];
 }
 
+function listSessions(dir: string, studies = studyNamesIn(dir)): SessionName[] {
+  return studies.flatMap((study) => listSessionNames(join(dir, study)).map((session) => ({ study, session })));
+}
+
 /** Lists the sessions once, for any number of queries: those of one study if that is given, or else all. */
 export function sessionFinder(dir: string, within?: string): (query: string) => SessionName {
-  const all = (within === undefined ? studyNamesIn(dir) : [within]).flatMap((study) =>
-    listSessionNames(join(dir, study)).map((session) => ({ study, session })),
-  );
+  const all = listSessions(dir, within === undefined ? undefined : [within]);
   return (query) => {
     const [only, ...others] = sessionsFitting(all, query);
     if (only && others.length === 0) return only;
@@ -61,11 +63,27 @@ export function sessionFinder(dir: string, within?: string): (query: string) => 
   };
 }
 
+function isWholeId(dir: string, query: string): boolean {
+  const [study = '', session = '', ...rest] = query.split('/');
+  return rest.length === 0 && studyNamesIn(dir).includes(study) && hasSession(join(dir, study), session);
+}
+
+/** If the query is the id of a group, returns the id of one of its members. */
+export function findGroupMember(dir: string, query: string): string | undefined {
+  if (isWholeId(dir, query)) return undefined;
+  // The members of a group's forks have the same prefix, and longer names.
+  const [first, ...others] = listSessions(dir)
+    .filter((each) => [getId(each), each.session].some((whole) => whole.startsWith(`${query}-`)))
+    .sort((a, b) => a.session.length - b.session.length);
+  if (!first || others.some(({ study }) => study !== first.study)) return undefined;
+  const { group } = openSession(dir, getId(first), { alone: true }).log.session.header;
+  return group && [group.id, `${first.study}/${group.id}`].includes(query) ? getId(first) : undefined;
+}
+
 /** `alone` leaves the study's other sessions unread. */
 export function openSession(dir: string, query: string, { alone = false } = {}): { study: Study; log: SessionLog } {
-  const [first = '', second = '', ...rest] = query.split('/');
-  const isWholeId = rest.length === 0 && studyNamesIn(dir).includes(first) && hasSession(join(dir, first), second);
-  const found = isWholeId ? { study: first, session: second } : sessionFinder(dir)(query);
+  const [first = '', second = ''] = query.split('/');
+  const found = isWholeId(dir, query) ? { study: first, session: second } : sessionFinder(dir)(query);
   const study = new Study(join(dir, found.study), alone ? [found.session] : undefined);
   const log = study.sessions.find(({ name }) => name === found.session);
   if (log) return { study, log };

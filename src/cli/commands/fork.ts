@@ -1,6 +1,6 @@
 import { modelAt } from '../../session/script.js';
 import type { SessionLog } from '../../store/session-log.js';
-import { openSession } from '../../store/studies.js';
+import { findGroupMember, openSession } from '../../store/studies.js';
 import type { Study } from '../../store/study.js';
 import { type ForkRequest, forkNotice, forkSession, forkWork, MOST_AT_ONCE } from '../../study/running/fork.js';
 import { InputError } from '../../text/input-error.js';
@@ -23,7 +23,10 @@ interface ForkOptions extends CommonOptions {
 
 export async function fork(query: string, options: ForkOptions): Promise<ExitCode> {
   const { dir, model, reply } = options;
-  const { study, log } = openSession(dir, query);
+  const member = findGroupMember(dir, query);
+  if (member && (model ?? reply ?? options.price) !== undefined)
+    throw new InputError(`${query} is a group. Name the member that should change, such as ${member}.`);
+  const { study, log } = openSession(dir, member ?? query);
   const cycle = readWholeNumber('--cycle', options.cycle);
   const id = model ?? modelAt(log.session.header, cycle + Number(reply === undefined)).id;
   const prices = priceFlags(options.price);

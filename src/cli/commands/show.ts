@@ -10,7 +10,7 @@ import { countThreadCycles, listThread } from '../../session/thread.js';
 import { computeWorkspace } from '../../session/workspace.js';
 import { findMembers } from '../../store/groups.js';
 import { Ratings } from '../../store/ratings.js';
-import { openSession } from '../../store/studies.js';
+import { findGroupMember, openSession } from '../../store/studies.js';
 import { checkCycle } from '../../study/running/cycle-number.js';
 import { InputError } from '../../text/input-error.js';
 import { readWholeNumber } from '../../text/whole-number.js';
@@ -101,7 +101,9 @@ export async function show(
 ): Promise<ExitCode> {
   const render = FORMATS.get(options.format ?? 'text');
   if (!render) throw new InputError(`--format: expected text or md, not "${options.format}".`);
-  const { study, log } = openSession(options.dir, query, { alone: true });
+  const member = findGroupMember(options.dir, query);
+  const isThread = options.thread || member !== undefined;
+  const { study, log } = openSession(options.dir, member ?? query, { alone: true });
   const cycle = options.cycle === undefined ? undefined : readWholeNumber('--cycle', options.cycle);
   const { group } = log.session.header;
   if (options.thread && !group)
@@ -110,7 +112,7 @@ export async function show(
   const members = findMembers(study, log);
   const sessions = members.map(({ session }) => session);
   const longest = members.find(({ session }) => session.cycles.length === countThreadCycles(sessions)) ?? log;
-  if (cycle !== undefined) checkCycle(options.thread ? longest : log, cycle, 'started');
+  if (cycle !== undefined) checkCycle(isThread ? longest : log, cycle, 'started');
   const through = Math.min(cycle ?? Infinity, log.session.cycles.length);
 
   if (options.json) {
@@ -128,7 +130,7 @@ export async function show(
     });
   } else if (hasTerminal() && options.format === undefined) {
     return openScreen(options.dir, loadEnvironment(), { study, read: { logs: [log], cycle } });
-  } else if (options.thread) print(render(outlineThread(study.name, members, cycle)));
+  } else if (isThread) print(render(outlineThread(study.name, members, cycle)));
   else print(render(outlineSession(log, study.standingOf(log), through)));
   return EXIT.done;
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { JSON_FLAG, lazyAction, PRICE, SESSION, YES } from './shared.js';
+import { JSON_FLAG, lazyAction, PRICE, SESSION_OR_GROUP, YES } from './shared.js';
 
 export function addReading(program: Command): void {
   program
@@ -12,7 +12,7 @@ export function addReading(program: Command): void {
   program
     .command('show')
     .description('open a session in the reader, or print it when the output is piped')
-    .argument(...SESSION)
+    .argument(...SESSION_OR_GROUP)
     .option('--cycle <N>', 'show the session as it was after cycle N')
     .option('--thread', "show the whole group's conversation instead")
     .option('--format <format>', 'print as text or md')
@@ -29,7 +29,7 @@ export function addReading(program: Command): void {
   program
     .command('fork')
     .description('queue a copy of a session that continues from cycle N')
-    .argument(...SESSION)
+    .argument(...SESSION_OR_GROUP)
     .requiredOption('--cycle <N>', 'the last cycle to keep')
     .option('-m, --model <PROVIDER/ID>', 'continue with another model')
     .option('--reply <text>', "fork at that cycle's first message to the operator instead, and send this reply")

@@ -26,6 +26,7 @@ export const YES = [
   'agree to spending, model downloads and starting MCP servers without being asked',
 ] as const;
 export const SESSION = ['<session>', "the session's id, or any unique part of it"] as const;
+export const SESSION_OR_GROUP = ['<session>', "a session's id or any unique part of it, or a group's id"] as const;
 
 export function lazyAction(load: () => Promise<Action>): (this: Command) => Promise<void> {
   return async function action() {

@@ -34,6 +34,13 @@ interface MergedGroup extends GroupEntry {
   getPlace(field: keyof GroupEntry): FieldPath | undefined;
 }
 
+/** The last list says who is in the group. Each of them keeps the fields that earlier lists gave it and this one does not. */
+function mergeMembers(layers: readonly Layer[], last: NonNullable<GroupEntry['members']>): GroupEntry['members'] {
+  const merge = (name: string): MemberEntry =>
+    Object.assign({}, ...layers.map(({ settings }) => settings.group?.members?.[name]));
+  return Object.fromEntries(Object.keys(last).map((name) => [name, merge(name)]));
+}
+
 /** A later layer replaces the fields that it gives, so one factor can set the size and another the order. */
 function mergeGroup(source: StudySource, layers: readonly Layer[]): MergedGroup | undefined {
   const given = layers.filter(({ settings }) => settings.group !== undefined);
@@ -46,7 +53,7 @@ function mergeGroup(source: StudySource, layers: readonly Layer[]): MergedGroup 
   return {
     ...Object.assign({}, ...kept.map(({ settings }) => settings.group)),
     size: whoIsIn.size,
-    members: whoIsIn.members,
+    members: whoIsIn.members && mergeMembers(kept, whoIsIn.members),
     getPlace(field) {
       const path = kept.findLast(({ settings }) => settings.group?.[field] !== undefined)?.path;
       return path && [...path, 'group', field];
@@ -161,7 +168,8 @@ function checkVarsAreFree(source: StudySource, layers: readonly Layer[]): void {
   }
 }
 
-function introduce({ name, members, talk, hears, heardBy, shared }: Membership): string {
+/** The paragraph about the group that is added to a protocol's prompt. */
+export function introduce({ name, members, talk, hears, heardBy, shared }: Membership): string {
   const others = members.filter((other) => other !== name);
   if (others.length === 0) return `Your name is ${name}.`;
   const isHeard = talk === 'aloud' && heardBy.length > 0;

@@ -36,7 +36,7 @@ export function listPlanWarnings(record: StudyRecord): string[] {
   const mistakes = [
     ...setups.flatMap((setup) => findSetupMistakes(fillStimulus(setup, bank?.rows[0]), bank !== undefined)),
     explainRepeatedRows(record),
-    isUnreached && 'no agent has send_message, so none can reach the operator.',
+    isUnreached && 'no agent can reach the operator. Add send_message under extra_tools.',
     explainTooSmallSample(record),
     isOpenEnded &&
       'the primary test cannot be confirmed if you choose when its sessions end. Set a fixed number of cycles.',

@@ -9,7 +9,9 @@ import { describeItem } from '../../../session/stimulus.js';
 import { applyFileChanges, EMPTY_WORKSPACE, readText } from '../../../session/workspace.js';
 import { listGroups, unique } from '../../../stats/collections.js';
 import { buildTerms } from '../../../stats/factorial.js';
+import { introduce } from '../../../study/planning/groups.js';
 import { findSentences } from '../../../text/sentences.js';
+import { SEND_MAIL } from '../../../tools/send-mail.js';
 import { CONDITION, findDesigns } from '../observations/design.js';
 import { findTemplate } from './planned.js';
 import type { ReportSession, Selection } from './selection.js';
@@ -108,6 +110,14 @@ function listChanges(before: Header, after: Header): string[] {
   return [...comparePrompts(before.prompt, after.prompt), ...changes];
 }
 
+/** Leaves out the prompt's paragraph and the mail tool, whose wording follows from how the group is arranged. */
+function omitGroupWording(header: Header): Header {
+  const { group, prompt, tools } = header;
+  if (!group) return header;
+  const ownTools = tools.filter(({ name }) => group.talk !== 'mail' || name !== SEND_MAIL);
+  return { ...header, prompt: prompt.replace(introduce(group), '').trim(), tools: ownTools };
+}
+
 /** A change that not every member had is given with their names. */
 function compareRuns(before: ReportSession, after: ReportSession): string[] {
   const [old = [], fresh = []] = [before, after].map(({ study, members }) =>
@@ -118,7 +128,7 @@ function compareRuns(before: ReportSession, after: ReportSession): string[] {
   const changes = fresh.flatMap((header) => {
     const name = header.group?.name;
     const match = old.length === 1 ? old[0] : old.find(({ group }) => group?.name === name);
-    return match ? listChanges(match, header).map((text) => ({ name, text })) : [];
+    return match ? listChanges(omitGroupWording(match), omitGroupWording(header)).map((text) => ({ name, text })) : [];
   });
   const isRegrouped = (before.group || after.group) && describeGroup(old) !== describeGroup(fresh);
   // Each member's prompt names the others, so it would only repeat that the group differs.
