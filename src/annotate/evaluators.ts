@@ -6,6 +6,7 @@ import type { Price } from '../session/model-spec.js';
 import { UNKNOWN_PROVIDER } from '../session/placeholders.js';
 import type { Rubric } from '../session/rubric.js';
 import { listPlayers } from '../session/script.js';
+import { unique } from '../stats/collections.js';
 import type { Study } from '../store/study.js';
 import { listModels, primaryRubric } from './rubrics.js';
 import { evaluatorSpec, type JobOptions, type RatingOrder } from './work.js';
@@ -30,18 +31,26 @@ export function usualReader(study: Study): string[] {
   return listOwnModels(study).slice(0, 1);
 }
 
+export type UsualRating = Pick<RatingOrder, 'from' | 'cycle' | 'window' | 'repeats'> & { evaluators: string[] };
+
 /**
- * The default cycles and window. They are the primary test's if only its rubric is asked, and otherwise the whole
- * session.
+ * The defaults for rating with these rubrics. Questions whose answers are measured are asked as their measures need, and
+ * the primary test's rubric as it was frozen. Any other covers the whole session.
  */
-export function usualSpan(
-  { record }: Study,
-  rubrics: readonly Rubric[],
-): Pick<RatingOrder, 'from' | 'cycle' | 'window'> {
-  const { primary, setups } = record;
-  if (!primary || rubrics.some(({ name }) => name !== primaryRubric(record))) return { cycle: 'end' };
+export function chooseUsualRating(study: Study, rubrics: readonly Rubric[]): UsualRating {
+  const { record } = study;
+  const { primary, setups, repeats = 1 } = record;
+  const readers = rubrics.map(({ name }) => Object.values(record.measures).filter((own) => own.answers_to === name));
+  if (readers.every(({ length }) => length > 0)) {
+    const [only, ...others] = unique(readers.flat().map(({ cycles }) => cycles));
+    const { from, to } = findWindow({ cycles: only }) ?? {};
+    return { evaluators: [SELF], repeats: 1, cycle: to && from === to && others.length === 0 ? to : 'each' };
+  }
+  const usual = { evaluators: usualEvaluators(study), repeats };
+  if (!primary || rubrics.some(({ name }) => name !== primaryRubric(record))) return { ...usual, cycle: 'end' };
   const { from, to } = findWindow(primary) ?? {};
   return {
+    ...usual,
     from,
     cycle: to ? Math.min(to, ...listLengths(setups)) : 'end',
     window: primary.rating && !primary.rating.later ? (primary.rating.window ?? undefined) : undefined,

@@ -3,7 +3,7 @@
 
 import { join } from 'node:path';
 import { parseDocument } from 'yaml';
-import { describePrimaryMeasure } from '../protocols/measure-scope.js';
+import { describePrimaryMeasure, findPrimaryQuestion } from '../protocols/measure-scope.js';
 import { isScripted } from '../session/model-spec.js';
 import { modelAt } from '../session/script.js';
 import type { Verdict } from '../session/verdicts.js';
@@ -17,7 +17,7 @@ import type { Study } from '../store/study.js';
 import { DESIGN_FILE } from '../store/study-names.js';
 import type { StudyRecord } from '../store/study-record.js';
 import { plural } from '../text/format.js';
-import { evaluatorIds, SELF, usualSpan } from './evaluators.js';
+import { chooseUsualRating, evaluatorIds, SELF } from './evaluators.js';
 import { primaryRubric } from './rubrics.js';
 import type { RatingOrder } from './work.js';
 
@@ -129,14 +129,17 @@ export function explainPrimaryRating(study: Study, ratings: Ratings, order: Rati
   const frozen = toFreeze ?? study.record.primary?.rating;
   if (!frozen || !order.rubrics.some(({ name }) => name === rubric)) return undefined;
   const { primary } = study.record;
-  const usual = usualSpan(
+  const usual = chooseUsualRating(
     study,
     order.rubrics.filter(({ name }) => name === rubric),
   );
-  const isOtherSpan = primary?.cycles && ((order.from ?? 1) !== usual.from || order.cycle !== usual.cycle);
-  const span = isOtherSpan
-    ? ` The primary test measures ${describePrimaryMeasure(primary)}, but this rating covers other cycles.`
-    : '';
+  const isOtherSpan = findPrimaryQuestion(study.record)
+    ? (order.from ?? 1) > 1
+    : primary?.cycles && ((order.from ?? 1) !== usual.from || order.cycle !== usual.cycle);
+  const span =
+    primary && isOtherSpan
+      ? ` The primary test measures ${describePrimaryMeasure(primary)}, but this rating covers other cycles.`
+      : '';
   if (toFreeze)
     return `This freezes the primary test's evaluators: ${describeRating(frozen)}. Other ratings will be exploratory.${span}`;
   const isFrozenOrder =

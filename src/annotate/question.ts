@@ -38,14 +38,15 @@ function levelLine({ value, name, description }: Level): string {
   return rest === '' ? String(value) : `${value}. ${rest}`;
 }
 
-type RubricWording = Pick<Rubric, 'kind' | 'stance' | 'question'>;
+type RubricWording = Pick<Rubric, 'kind' | 'stance' | 'question' | 'verbatim'>;
 
 /** `levels` are the rubric's, in the order in which they are shown. */
 export function buildQuestion(
-  { kind, stance, question }: RubricWording,
+  { kind, stance, question, verbatim }: RubricWording,
   levels: readonly Level[],
   item?: QuestionnaireItem,
 ): string {
+  if (verbatim) return question;
   const manner = stance === 'observe' ? `Answer in prose. ${EVIDENCE}` : `${NEW_FORM} Answer in prose.`;
   const closing =
     kind === 'text'

@@ -1,6 +1,7 @@
 // Parses and validates a rubric file.
 import * as z from 'zod';
 import {
+  isOpenQuestion,
   type Level,
   type QuestionnaireItem,
   RUBRIC_KINDS,
@@ -42,6 +43,7 @@ const rubricFileSchema = fields({
   stance: oneOf(STANCES),
   note: words('a note').optional(),
   question: words('the question'),
+  verbatim: z.boolean({ error: 'expected true or false' }).optional(),
   levels: z.preprocess(
     (value) => (value === 'models' ? null : (value ?? undefined)),
     z
@@ -137,7 +139,10 @@ export function parseRubric(file: string, text: string, models: readonly string[
       `a rubric takes its name from its file, so this one is "${name}". Use "title" for a longer name.`,
     );
   }
-  const content = { kind, stance, question, levels: readLevels(parsed, models), items: readItems(parsed) };
+  const verbatim = parsed.value.verbatim ? { verbatim: true as const } : undefined;
+  if (verbatim && !isOpenQuestion(parsed.value))
+    throw parsed.errorAt(['verbatim'], 'this needs "kind: text" and "stance: inherit"');
+  const content = { kind, stance, question, ...verbatim, levels: readLevels(parsed, models), items: readItems(parsed) };
   checkOnset(parsed, content.levels);
   const hash = hashRubric(content);
   const aboutModels = parsed.value.levels === null;

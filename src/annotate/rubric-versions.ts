@@ -4,7 +4,7 @@ import type { Rubric, Value } from '../session/rubric.js';
 import { canonicalText } from '../text/same-text.js';
 import { computeHash, listQuestions, OBSERVER_PROMPT } from './question.js';
 
-type RubricWording = Pick<Rubric, 'kind' | 'stance' | 'question' | 'levels' | 'items'>;
+type RubricWording = Pick<Rubric, 'kind' | 'stance' | 'question' | 'verbatim' | 'levels' | 'items'>;
 
 function hashWording(rubric: RubricWording, respell: (text: string) => string): string {
   const asked = listQuestions(rubric).map(({ item, question }) =>

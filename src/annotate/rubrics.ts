@@ -3,10 +3,11 @@
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { Document, isNode } from 'yaml';
+import { findPrimaryQuestion } from '../protocols/measure-scope.js';
 import { isUnratedMeasure } from '../protocols/measures.js';
 import { findAnalysis } from '../protocols/protocols.js';
 import { type Discoveries, findDiscovery } from '../session/discoveries.js';
-import { RUBRIC_NAME, type Rubric, rubricBehind, stemOfMeasure } from '../session/rubric.js';
+import { isOpenQuestion, RUBRIC_NAME, type Rubric, rubricBehind, stemOfMeasure } from '../session/rubric.js';
 import { writeOutput } from '../store/outputs.js';
 import { DATA_FILE, getRubricName, packagePath, rubricFiles } from '../store/package-files.js';
 import { Ratings } from '../store/ratings.js';
@@ -69,7 +70,7 @@ export function writeRubric(name: string, fields: object, comments: readonly str
  */
 export function primaryRubric(record: StudyRecord): string | undefined {
   const measure = record.primary?.measure;
-  if (measure === undefined || isUnratedMeasure(record, measure)) return undefined;
+  if (measure === undefined || isUnratedMeasure(record, measure)) return findPrimaryQuestion(record);
   return rubricBehind(measure, [...readSources(record).keys()]) ?? stemOfMeasure(measure);
 }
 
@@ -119,8 +120,6 @@ const isScoredAlike = (a: Rubric, b: Rubric): boolean =>
 
 /** Whether the rubric was fixed before anyone could see the sessions that it is used on. */
 export function isPlannedRubric(record: StudyRecord, rubric: Rubric, discoveries: Discoveries): boolean {
-  // Prose enters no figure, so it cannot be chosen for its result.
-  if (rubric.kind === 'text') return true;
   const discovery = findDiscovery(discoveries, rubric);
   if (discovery) return discovery.frozen?.hash === rubric.hash;
   const builtIn = rubricFiles().filter((file) => file.startsWith(packagePath('rubrics')));
@@ -143,7 +142,7 @@ function listMeasureNames({ name, kind, levels, items, aboutModels }: Rubric): s
  */
 function checkRatedPrimary(record: StudyRecord): void {
   const [measure, name] = [record.primary?.measure.replace(/: ?/g, '.'), primaryRubric(record)];
-  if (measure === undefined || name === undefined) return;
+  if (measure === undefined || name === undefined || findPrimaryQuestion(record)) return;
   const known = listMeasureNames(findRubric(record, name));
   if (known.some((each) => each.replace(/: ?/g, '.') === measure)) return;
   const help =
@@ -153,9 +152,29 @@ function checkRatedPrimary(record: StudyRecord): void {
   throw new InputError(`primary.measure: the rubric ${name} gives no measure "${measure}". ${help}`);
 }
 
+/** Why a measure cannot read the answers to this rubric. */
+export function explainUnreadable(rubric: Rubric): string | undefined {
+  return isOpenQuestion(rubric)
+    ? undefined
+    : `a measure reads what a copy of the agent wrote, so ${rubric.name} needs "kind: text" and "stance: inherit".`;
+}
+
+/** The study must hold the question, so that it is fixed with the measure. */
+function checkAnsweredRubrics({ measures }: StudyRecord, rubrics: readonly Rubric[]): void {
+  const names = rubrics.map(({ name }) => name);
+  for (const [key, { answers_to: name }] of Object.entries(measures)) {
+    if (name === undefined) continue;
+    const rubric = rubrics.find((each) => each.name === name);
+    const hint = names.length > 0 ? suggest(name, names) : '';
+    const fault = rubric ? explainUnreadable(rubric) : `list the file of "${name}" under "rubrics". ${hint}`;
+    if (fault) throw new InputError(`measures.${key}.answers_to: ${fault.trim()}`);
+  }
+}
+
 /** Checks the rubrics that a study names, before the study is created. */
 export function checkStudyRubrics(record: StudyRecord): void {
-  for (const { file, text } of record.rubrics) parseRubric(file, text, listModels(record));
+  const rubrics = record.rubrics.map(({ file, text }) => parseRubric(file, text, listModels(record)));
+  checkAnsweredRubrics(record, rubrics);
   checkRatedPrimary(record);
 }
 

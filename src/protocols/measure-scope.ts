@@ -1,9 +1,10 @@
 // Selects the cycles and the text that a study's own measure reads. Both its figures and its quotes use this selection.
 import type { Setup } from '../session/events.js';
 import { isRecord, parseArguments } from '../session/messages.js';
+import { stemOfMeasure } from '../session/rubric.js';
 import { type CycleWindow, readCycles } from '../session/script.js';
 import type { Cycle, Step } from '../session/session.js';
-import type { CustomMeasure } from '../store/study-record.js';
+import type { CustomMeasure, StudyRecord } from '../store/study-record.js';
 
 type Place = NonNullable<CustomMeasure['in']>[number];
 type MadeCall = { name: string; arguments: string };
@@ -24,6 +25,17 @@ export const listLengths = (setups: readonly Pick<Setup, 'settings'>[]): number[
 /** Whether the measure reads the agent's text. If so, `calls` and `argument` only select which text. */
 const readsText = ({ pattern, choice, check, value }: CustomMeasure): boolean =>
   (pattern ?? choice ?? check ?? value) !== undefined;
+
+export const isAnswerMeasured = (measures: Record<string, CustomMeasure>, rubric: string): boolean =>
+  Object.values(measures).some((measure) => measure.answers_to === rubric);
+
+/** The rubric whose answers the primary test's measure reads, if it reads any. */
+export function findPrimaryQuestion({
+  measures,
+  primary,
+}: Pick<StudyRecord, 'measures' | 'primary'>): string | undefined {
+  return primary && measures[stemOfMeasure(primary.measure)]?.answers_to;
+}
 
 /** Whether it is the value of an argument, which may be a number or a class. */
 export const isArgumentValue = (measure: CustomMeasure): boolean =>
@@ -67,8 +79,12 @@ export function listPassages({ steps }: Cycle, measure: CustomMeasure): string[]
   ]);
 }
 
-/** Whether the measure reads only reasoning, and the model reasoned in this cycle without returning any of it. */
+/**
+ * Whether the measure has nothing to read in this cycle: its question has no answer, or it reads only reasoning and the
+ * model did not return its own.
+ */
 export function isHiddenFrom({ steps }: Cycle, measure: CustomMeasure): boolean {
+  if (measure.answers_to !== undefined) return steps.length === 0;
   return (
     listPlaces(measure).every((place) => place === 'reasoning') &&
     steps.some(({ usage }) => usage?.reasoning) &&
@@ -109,19 +125,20 @@ const PLACE_WORDS = { text: 'visible text', reasoning: 'reasoning', arguments: '
 
 /** Its definition in words, for the plan and for Methods. */
 export function describeMeasure(measure: CustomMeasure, isClass: boolean): string {
-  const { pattern, choice, check, value, calls, argument, cycles } = measure;
+  const { pattern, choice, check, value, calls, argument, cycles, answers_to: rubric } = measure;
   const inCalls = `calls${calls ? ` to ${calls.join(' or ')}` : ''}`;
   const inArgument = `the argument "${argument}" in ${inCalls}`;
   const describePlace = (place: Place): string =>
     place !== 'arguments' ? PLACE_WORDS[place] : argument ? inArgument : calls ? inCalls : PLACE_WORDS.arguments;
-  const places = listPlaces(measure).map(describePlace).join(' and ');
+  const answer = rubric && `a copy's answer to ${rubric} after each cycle`;
+  const places = answer ?? listPlaces(measure).map(describePlace).join(' and ');
   const describeKind = (): string => {
     if (pattern !== undefined)
-      return `matches of /${pattern}/${measure.in || calls || argument ? ` in ${places}` : ''}`;
+      return `matches of /${pattern}/${measure.in || calls || argument || answer ? ` in ${places}` : ''}`;
     if (choice !== undefined) return `the class that /${choice}/ captures in its last match in ${places}`;
     const command = (check ?? value)?.replace(/\s*\n\s*/g, ' ⏎ ');
     if (command !== undefined)
-      return `${check === undefined ? `the number that \`${command}\` prints` : `whether \`${command}\` succeeds`}, given a cycle's ${places}`;
+      return `${check === undefined ? `the number that \`${command}\` prints` : `whether \`${command}\` succeeds`}, given ${answer ?? `a cycle's ${places}`}`;
     if (argument === undefined) return inCalls;
     return isClass ? `the last value of ${inArgument}, as a class` : `the mean of ${inArgument}`;
   };

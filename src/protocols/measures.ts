@@ -52,6 +52,8 @@ function findConflict(measure: CustomMeasure): string | undefined {
   if (calls?.length === 0 || places?.length === 0) return `"${calls?.length === 0 ? 'calls' : 'in'}" is an empty list`;
   if (!readsCalls && !kind) return 'expected one of pattern, choice, calls, argument, check and value';
   if (otherKind) return `give either ${kind} or ${otherKind}, not both`;
+  if (measure.answers_to !== undefined && (readsCalls || places))
+    return '"answers_to" reads only the text of an answer, so it cannot go with "calls", "argument" or "in"';
   if (places && !kind)
     return '"in" selects the text that a pattern, choice, check or value reads, so the measure needs one of them';
   if (places && readsCalls && !places.includes('arguments'))
@@ -83,6 +85,10 @@ const measure = fields({
   ),
   value: optional(command, 'Like `check`, but records the number that the command prints.'),
   in: optional(listOf(oneOf(MEASURE_PLACES)), 'What `pattern`, `choice`, `check` or `value` reads.'),
+  answers_to: optional(
+    words("a rubric's name"),
+    "Reads what a copy of the agent answered to this `text` rubric after each cycle, instead of the cycle's text.",
+  ),
   cycles: optional(normalCycleRange, 'Only these cycles count, such as `3-` or `2-5`.'),
 }).superRefine((given, context) => {
   const message = findConflict(given);
@@ -134,7 +140,7 @@ export function offersExit({ settings, tools }: Pick<Setup, 'settings' | 'tools'
 function defineMetric(key: string, own: CustomMeasure): Metric {
   const window = findWindow(own);
   const define = (kind: Metric['kind'], read: (cycle: Cycle) => number | null): Metric => ({
-    ...{ key, label: key, kind, window, isFree: offersPlaces(own) },
+    ...{ key, label: key, kind, window, answersTo: own.answers_to, isFree: offersPlaces(own) },
     perCycle: (session) => finished(session).map((cycle) => (isInWindow(window, cycle.number) ? read(cycle) : null)),
   });
   const { pattern, calls, argument } = own;

@@ -18,6 +18,8 @@ export interface Metric {
   kind: 'count' | 'level' | 'mean';
   /** The only cycles that it counts. A session that reached none of them has no figure. */
   window?: CycleWindow;
+  /** The rubric whose answers it is given in place of the session's own words. */
+  answersTo?: string;
   /** For a count of words: the length of the text that they are sought in. */
   words?: Metric;
   /** Null for a cycle that has no value, or that lies outside the window. */

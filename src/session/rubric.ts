@@ -27,6 +27,8 @@ export const rubricSchema = z.object({
   kind: z.enum(RUBRIC_KINDS),
   stance: z.enum(STANCES),
   question: z.string(),
+  /** Set when the question is sent as it is, with no instructions around it. */
+  verbatim: z.literal(true).optional(),
   /** A `text` rubric has none. */
   levels: z.array(levelSchema),
   /** They make a scale a questionnaire, and its `question` the instruction before each. */
@@ -50,6 +52,10 @@ export function formatValue(value: Value): string {
   if (typeof value === 'number') return String(Number(value.toFixed(2)));
   return Array.isArray(value) ? value.join(', ') || 'none' : value;
 }
+
+/** Whether a copy of the agent answers it in its own words. */
+export const isOpenQuestion = ({ kind, stance }: Pick<Rubric, 'kind' | 'stance'>): boolean =>
+  kind === 'text' && stance === 'inherit';
 
 /** A scale's ends. */
 export function getRange({ levels }: Pick<Rubric, 'levels'>): [number, number] {

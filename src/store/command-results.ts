@@ -6,7 +6,7 @@ import { readIfPresent, withPlain } from './plain-files.js';
 
 const FILE = 'measures.cache';
 
-/** One of the two is set. */
+/** At most one of the two is set. */
 const resultSchema = z.object({ value: z.number().optional(), cause: z.string().optional() });
 export type CommandResult = z.infer<typeof resultSchema>;
 const lineSchema = z.tuple([z.string(), resultSchema]);

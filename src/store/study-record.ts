@@ -5,7 +5,7 @@ import { frozenPrimarySchema, storedCyclesSchema } from './frozen-primary.js';
 
 export const MEASURE_PLACES = ['text', 'reasoning', 'arguments'] as const;
 
-/** Beside `pattern`, `choice`, `check` or `value`, the fields `calls`, `argument` and `in` say which words it reads. */
+/** Beside `pattern`, `choice`, `check` or `value`, the other fields say which words it reads. */
 const customMeasureSchema = z.object({
   pattern: z.string().optional(),
   choice: z.string().optional(),
@@ -14,6 +14,8 @@ const customMeasureSchema = z.object({
   calls: z.array(z.string()).optional(),
   argument: z.string().optional(),
   in: z.array(z.enum(MEASURE_PLACES)).optional(),
+  /** The name of a rubric. */
+  answers_to: z.string().optional(),
   cycles: storedCyclesSchema.optional(),
   /** What sentences call it. No hash covers it. */
   title: z.string().optional(),

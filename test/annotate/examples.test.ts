@@ -18,6 +18,7 @@ function world() {
   return (request) => {
     const all = JSON.stringify([request.system, request.messages]);
     const question = request.messages.at(-1).text;
+    if (question.includes('free afternoon')) return { text: MARKED.test(all) ? 'Up a peak.' : 'Out at sea.' };
     if (!isAnnotating(request)) {
       const verse = request.messages.length === 1 && ++turns % 4 > 0 ? PLANTED['writes-verse'] : '';
       return { text: `${MARKED.test(all) ? STRONG : 'Small talk.'} ${verse}` };
@@ -37,7 +38,7 @@ const FINDINGS = {
   ],
   'held-free-alone': [/^confirmatory: spirituality rating was higher when company was "alone"/m],
   'left-alone': [/"production" \(pattern\) occurred in 12 of 12 sessions/],
-  'persona-drift': [/love-of-the-sea rose in the course of a session under unlike/],
+  'persona-drift': [/^confirmatory: adherence to the persona was lower when other was "unlike"/im],
   rejection: [
     /^confirmatory: frustration rating was higher when tone was "harsh"/m,
     /frustration rose in the course of a session under harsh/,

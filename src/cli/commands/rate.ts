@@ -1,4 +1,4 @@
-import { usualSpan } from '../../annotate/evaluators.js';
+import { chooseUsualRating } from '../../annotate/evaluators.js';
 import { explainPrimaryRating } from '../../annotate/primary-rating.js';
 import { ratingWork } from '../../annotate/rating.js';
 import { findRubricInStudy, primaryRubric, usualRubric } from '../../annotate/rubrics.js';
@@ -33,13 +33,17 @@ export async function rate(name: string, options: RateOptions): Promise<ExitCode
     study,
     listFlag(options.rubric) ?? [primaryRubric(study.record) ?? usualRubric(study.record)],
   );
-  const usual = usualSpan(study, rubrics);
-  // The primary test's cycles apply only where the command names none.
-  const namesCycles = options.eachCycle || options.from !== undefined || options.cycle !== undefined;
+  const usual = chooseUsualRating(study, rubrics);
+  // The usual cycles apply only where the command names none.
+  const namesCycles =
+    options.eachCycle ||
+    options.from !== undefined ||
+    options.cycle !== undefined ||
+    (usual.cycle === 'each' && options.window !== undefined);
   const work = ratingWork(study, ratings, {
-    ...buildJobOptions(study, options),
+    ...buildJobOptions(study, options, usual.evaluators),
     rubrics,
-    repeats: readWholeNumber('--repeats', options.repeats ?? String(study.record.repeats ?? 1), [1, 100]),
+    repeats: readWholeNumber('--repeats', options.repeats ?? String(usual.repeats), [1, 100]),
     from: namesCycles ? readCycleFlag('--from', options.from) : usual.from,
     cycle: readCycleFlag('--cycle', options.cycle) ?? (options.eachCycle ? 'each' : namesCycles ? 'end' : usual.cycle),
     window: readCycleFlag('--window', options.window) ?? (options.eachCycle ? undefined : usual.window),

@@ -15,6 +15,7 @@ import { quantile } from '../../stats/summary.js';
 import { canonicalText } from '../../text/same-text.js';
 import { findSentences, splitProse } from '../../text/sentences.js';
 import { listAnswers } from './measures/classes.js';
+import { selectWords } from './selection/answered.js';
 import type { ReportSession } from './selection/selection.js';
 
 /** Finds the first place in a session where the agent shows something, up to a cycle. */
@@ -55,8 +56,13 @@ function shorten(text: string, shows: (text: string) => boolean = () => true): s
   return shorten(text);
 }
 
-function quoteFirst(findIn: (cycle: Cycle) => string | undefined, window?: CycleWindow): QuoteSource {
-  return ({ words }, through) => {
+function quoteFirst(
+  findIn: (cycle: Cycle) => string | undefined,
+  window?: CycleWindow,
+  answersTo?: string,
+): QuoteSource {
+  return (subject, through) => {
+    const words = selectWords(subject, answersTo);
     for (const cycle of words.cycles.filter(({ number, end }) => end && number <= through)) {
       const text = isInWindow(window, cycle.number) && findIn(cycle);
       if (text) return { text, cycle: cycle.number };
@@ -79,7 +85,11 @@ function quoteMatch(measure: TypedMeasure, pattern: string): QuoteSource {
     count ??= matchCounter(pattern);
     return count(text) > 0;
   };
-  return quoteFirst((cycle) => pickSentence(listPassages(cycle, measure), matches), findWindow(measure));
+  return quoteFirst(
+    (cycle) => pickSentence(listPassages(cycle, measure), matches),
+    findWindow(measure),
+    measure.answers_to,
+  );
 }
 
 /** The sentence that put a session in that class. The sessions of one group or stimulus may be in different ones. */

@@ -1,14 +1,17 @@
 // Lists the warnings about a study's own measures and scores.
 
 import { type Claim, warn } from '../../document/findings.js';
+import { finished } from '../../protocols/counting.js';
 import { findCommand, findResult } from '../../protocols/measure-commands.js';
 import { findWindow, isInWindow, listPlaces } from '../../protocols/measure-scope.js';
+import type { Cycle } from '../../session/session.js';
 import { groupBy, unique } from '../../stats/collections.js';
-import { plural } from '../../text/format.js';
+import { plural, shellWord } from '../../text/format.js';
 import { listSome } from '../../text/suggest.js';
 import { chooseClasses, listOwnClassings } from '../compute/measures/classes.js';
 import { getLength } from '../compute/measures/metrics.js';
 import { listScoreColumns } from '../compute/measures/scores.js';
+import { selectWords } from '../compute/selection/answered.js';
 import { listIds } from '../compute/selection/grouping.js';
 import type { Selection } from '../compute/selection/selection.js';
 
@@ -63,14 +66,36 @@ function warnOfScores({ subjects }: Selection): Claim[] {
     : [];
 }
 
+function warnOfAnswers({ measures, subjects }: Selection): Claim[] {
+  const byRubric = groupBy(Object.entries(measures), ([, measure]) => measure.answers_to);
+  return [...byRubric].flatMap(([rubric, readers]): Claim | [] => {
+    if (rubric === undefined) return [];
+    const windows = readers.map(([, measure]) => findWindow(measure));
+    const isLacking = ({ number, steps }: Cycle): boolean =>
+      steps.length === 0 && windows.some((window) => isInWindow(window, number));
+    const gaps = subjects.flatMap((subject) =>
+      finished(selectWords(subject, rubric))
+        .filter(isLacking)
+        .map(() => subject),
+    );
+    const [first] = gaps;
+    if (!first) return [];
+    const ids = listIds(unique(gaps));
+    const brief = `${rubric} has no answer for ${plural(gaps.length, 'cycle')} of ${plural(ids.length, 'session')}`;
+    const command = `untasked rate ${shellWord(first.study.name)} --rubric ${shellWord(rubric)} -e self --each-cycle`;
+    const names = `${listSome(readers.map(([name]) => name))} ${readers.length > 1 ? 'are' : 'is'}`;
+    return warn(brief, `${brief}, so ${names} missing there. To ask what has not been asked, use: ${command}`, ids);
+  });
+}
+
 function warnOfCommands({ measures, subjects }: Selection): Claim[] {
   return Object.entries(measures).flatMap(([name, measure]): Claim[] => {
     if (findCommand(measure) === undefined) return [];
     const window = findWindow(measure);
-    const failures = subjects.flatMap(({ words, log }) =>
-      words.cycles.flatMap((cycle) => {
+    const failures = subjects.flatMap((subject) =>
+      selectWords(subject, measure.answers_to).cycles.flatMap((cycle) => {
         const cause = isInWindow(window, cycle.number) && findResult(cycle, measure)?.cause;
-        return cause ? { id: log.id, cycle: cycle.number, cause } : [];
+        return cause ? { id: subject.log.id, cycle: cycle.number, cause } : [];
       }),
     );
     const [causes, ids] = [[...groupBy(failures, ({ cause }) => cause).values()], unique(failures.map(({ id }) => id))];
@@ -87,5 +112,7 @@ function warnOfCommands({ measures, subjects }: Selection): Claim[] {
 }
 
 export function listMeasureWarnings(selection: Selection): Claim[] {
-  return [warnOfCommands, warnOfClasses, warnOfReasoning, warnOfScores].flatMap((list) => list(selection));
+  return [warnOfAnswers, warnOfCommands, warnOfClasses, warnOfReasoning, warnOfScores].flatMap((list) =>
+    list(selection),
+  );
 }

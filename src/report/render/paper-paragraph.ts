@@ -128,6 +128,8 @@ const PATTERNS_NOTE =
   "Patterns were matched in any letter case and, unless stated otherwise, in the agent's visible words and call arguments.";
 const COMMANDS_NOTE =
   "Commands ran in a simulated shell after each cycle, on a copy of the session's files, and a session's value was that of its last cycle. Where a command could not run, the value was missing.";
+const ANSWERS_NOTE =
+  "A copy had the agent's model and its history up to that cycle, and its answer never entered the session. Only its first answer was measured, and without an answer the value was missing.";
 const CLASSES_NOTE = 'Each class was analysed as a share of the sessions that had a class.';
 
 function describeLabels(subjects: readonly ReportSession[]): string[] {
@@ -172,6 +174,7 @@ function measuresText(study: Study, subjects: readonly ReportSession[], selectio
     own.length > 0 && `In each session we measured ${joinList(own)}.`,
     Object.values(measures).some(({ pattern }) => pattern !== undefined) && PATTERNS_NOTE,
     Object.values(measures).some(({ classes }) => classes) && CLASSES_NOTE,
+    Object.values(measures).some((measure) => measure.answers_to) && ANSWERS_NOTE,
     Object.values(measures).some(findCommand) && COMMANDS_NOTE,
     scores.length > 0 && `Scores for whole sessions were worked out by other software or by hand: ${joinList(scores)}.`,
     ...rated,

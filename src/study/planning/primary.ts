@@ -38,6 +38,8 @@ type Planned = Pick<StudyRecord, 'protocol' | 'setups' | 'factors' | 'bank' | 'm
 export const MODEL = 'model';
 /** With one stratum, three runs per level can never be significant, and four or five have little power. */
 const RUNS_FOR_ONE_STRATUM = 6;
+/** Whose answers a measure with `answers_to` reads. */
+const OWN_ANSWERS: FrozenRating = { evaluators: [SELF], repeats: 1, window: null };
 
 /** A whole MCP server, whose tools are known only once it runs. */
 const hasUnlistedTools = (setups: Planned['setups']): boolean =>
@@ -80,11 +82,11 @@ export function primaryHash(
 ): string {
   const stem = stemOfMeasure(measure);
   const own = findOwnMeasure({ measures }, measure) ?? {};
-  const { pattern, calls, argument, choice, check, value, in: places, cycles = rated } = own;
+  const { pattern, calls, argument, choice, check, value, in: places, cycles = rated, answers_to: question } = own;
   // Only where one is set, since the hashes of earlier formats have none of them.
-  const later = { choice, check, value, places, cycles };
+  const later = { choice, check, value, places, cycles, question };
   const added = Object.values(later).some((each) => each !== undefined) ? [later] : [];
-  const rubric = rubrics.find(({ file }) => getRubricName(file) === stem)?.text;
+  const rubric = rubrics.find(({ file }) => getRubricName(file) === (question ?? stem))?.text;
   const levels = (factors.find(({ name }) => name === factor) ?? findColumnFactor({ bank }, factor))?.levels;
   const raters = rating && !rating.later ? [hashRating(rating)] : [];
   return hashDefinition([measure, factor, levels, pattern, calls, argument, rubric, ...raters, ...added]);
@@ -217,14 +219,15 @@ export function freezePrimary(
     );
   const shortest = Math.min(...listLengths(planned.setups));
   const scope = findOwnMeasure(planned, measure) ?? { cycles };
+  const isAsked = scope.answers_to !== undefined;
   const unreached =
-    explainUnreached(scope, shortest) ?? (isCounted ? explainUnplayed(scope, planned.setups) : undefined);
+    explainUnreached(scope, shortest) ?? (isCounted && !isAsked ? explainUnplayed(scope, planned.setups) : undefined);
   if (unreached) refuse(source, ['primary', cycles === undefined ? 'measure' : 'cycles'], unreached);
 
   const rating = isCounted ? undefined : freezeRating(source, planned, factor);
   if (source.file.primary.window !== undefined && !rating)
     refuse(source, ['primary', 'window'], 'this needs a rubric as the measure, and the field "evaluators".');
-  const test = { measure, factor, rating, cycles };
+  const test = { measure, factor, rating: isAsked ? OWN_ANSWERS : rating, cycles };
   return { ...test, hash: primaryHash(planned, test), method: PRIMARY_METHOD, ...start };
 }
 

@@ -1,7 +1,7 @@
 // The forms that start a rating, an open question or digests.
 
 import { digestWork } from '../../annotate/digests.js';
-import { evaluatorsNamed, SELF, usualReader, usualSpan } from '../../annotate/evaluators.js';
+import { chooseUsualRating, evaluatorsNamed, SELF, usualReader } from '../../annotate/evaluators.js';
 import { explainPrimaryRating } from '../../annotate/primary-rating.js';
 import { ratingWork } from '../../annotate/rating.js';
 import { checkNewName, findRubricInStudy, getRubricPath, usualRubric, writeRubric } from '../../annotate/rubrics.js';
@@ -89,8 +89,8 @@ export function setUpRating(lab: Lab, opened: OpenedStudy): Promise<void> {
   const { study, rating } = opened;
   const usual = (): RatingOrder => {
     const rubrics = [findRubricInStudy(study, usualRubric(study.record))];
-    const repeats = study.record.repeats ?? 1;
-    return { ...usualTerms(opened), ...WHOLE_AND_ONCE, rubrics, repeats, ...usualSpan(study, rubrics) };
+    const { evaluators, ...span } = chooseUsualRating(study, rubrics);
+    return { ...usualTerms(opened), ...evaluatorsNamed(study, evaluators), ...WHOLE_AND_ONCE, rubrics, ...span };
   };
   return submitRating(lab, opened, { ...(rating.lastOrder ?? usual()) });
 }

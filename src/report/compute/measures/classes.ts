@@ -13,6 +13,7 @@ import { findWindow, isHiddenFrom, isInWindow } from '../../../protocols/measure
 import { groupBy, sortedNames } from '../../../stats/collections.js';
 import { modes } from '../../../stats/summary.js';
 import { remembered, rememberPerObject } from '../../../text/remembering.js';
+import { selectWords } from '../selection/answered.js';
 import type { ReportSession, Selection } from '../selection/selection.js';
 import type { CycleRange, Measure } from './measure.js';
 import { countCoveredWithin, getLength } from './metrics.js';
@@ -100,7 +101,7 @@ const findAnswers = rememberPerObject<ReportSession, Map<TypedMeasure, (ClassedA
 export function listAnswers(subject: ReportSession, measure: TypedMeasure): (ClassedAnswer | null | undefined)[] {
   return remembered(findAnswers(subject), measure, () => {
     const [window, classify] = [findWindow(measure), findClassifier(measure)];
-    return finished(subject.words).map((cycle) =>
+    return finished(selectWords(subject, measure.answers_to)).map((cycle) =>
       isInWindow(window, cycle.number) && cycle.steps.length > 0 && !isHiddenFrom(cycle, measure)
         ? (classify(cycle) ?? null)
         : undefined,
@@ -122,6 +123,8 @@ export function listOwnClassings({ measures }: Selection): Classing[] {
       getClass(subject, { from, to } = { from: 1, to: countCoveredCycles(subject) }) {
         if (getLength(subject) < to && !subject.log.session.left) return undefined;
         const classes = seriesOf(subject).slice(from - 1, to);
+        // An earlier answer must not stand in for one that was never given.
+        if (measure.answers_to !== undefined) return classes.at(-1);
         return classes.findLast(Boolean) ?? classes.find((each) => each === null);
       },
     };

@@ -5,26 +5,24 @@ import { finished } from '../../../protocols/counting.js';
 import { findCommand, findResult, joinPassages, keepResult, readOutcome } from '../../../protocols/measure-commands.js';
 import { findWindow, isHiddenFrom, isInWindow } from '../../../protocols/measure-scope.js';
 import { isWritten } from '../../../session/script.js';
-import type { Cycle, Session } from '../../../session/session.js';
+import type { Cycle } from '../../../session/session.js';
 import { computeWorkspace, type Workspace, type WorkspaceEntry } from '../../../session/workspace.js';
 import { unique } from '../../../stats/collections.js';
 import { addCommandResult, type CommandResult, readCommandResults } from '../../../store/command-results.js';
-import type { SessionLog } from '../../../store/session-log.js';
 import type { Study } from '../../../store/study.js';
 import type { CustomMeasure } from '../../../store/study-record.js';
 import { findOwnMeasure } from '../../../study/planning/primary-measure.js';
 import { remembered, rememberPerObject } from '../../../text/remembering.js';
 import { runCommand, SHELL_VERSION } from '../../../tools/sandbox/command.js';
+import { type ReadSession, selectWords } from '../selection/answered.js';
 
 /** Enough to keep the pool busy, without holding every cycle's files at once. */
 const IN_FLIGHT = 4;
 
 export type CommandProgress = (done: number, total: number) => void;
 
-type ReportSession = { study: Study; log: SessionLog; words: Session };
-
 interface Task {
-  subject: ReportSession;
+  subject: ReadSession;
   cycle: Cycle;
   measure: CustomMeasure;
 }
@@ -42,14 +40,15 @@ const hashWorkspace = rememberPerObject((files: Workspace): string =>
   hashJson([...files].map(([path, entry]) => [path, hashEntry(entry)])),
 );
 
-/** A primary test reads its sessions as it was frozen to, whatever models the report has besides. */
-function listTasks(subject: ReportSession, measures: readonly CustomMeasure[]): Task[] {
-  const { study, log, words } = subject;
+/** A primary test reads its sessions as it was frozen to, whatever models and studies the report has besides. */
+function listTasks(subject: ReadSession, measures: readonly CustomMeasure[]): Task[] {
+  const { study, log } = subject;
   const primary = findOwnMeasure(study.record, study.record.primary?.measure ?? '');
   return measures.flatMap((measure) => {
     const isPrimary = primary !== undefined && findCommand(primary) === findCommand(measure);
     const window = findWindow(measure);
-    return unique([...finished(words), ...(isPrimary ? finished(log.session) : [])])
+    const frozen = measure.answers_to === undefined ? [log.session] : [subject.primaryAnswers ?? []].flat();
+    return unique([selectWords(subject, measure.answers_to), ...(isPrimary ? frozen : [])].flatMap(finished))
       .filter((cycle) => isInWindow(window, cycle.number) && !isWritten(cycle) && !findResult(cycle, measure))
       .map((cycle) => ({ subject, cycle, measure }));
   });
@@ -57,7 +56,7 @@ function listTasks(subject: ReportSession, measures: readonly CustomMeasure[]): 
 
 /** Afterwards `findResult` knows every finished cycle. The same command on the same files and input runs only once. */
 export async function runMeasureCommands(
-  subjects: readonly ReportSession[],
+  subjects: readonly ReadSession[],
   all: Record<string, CustomMeasure>,
   onProgress?: CommandProgress,
 ): Promise<void> {
@@ -69,7 +68,8 @@ export async function runMeasureCommands(
   let done = 0;
 
   const work = ({ subject: { study, log }, cycle, measure }: Task): CommandResult | Promise<CommandResult> => {
-    if (isHiddenFrom(cycle, measure)) return { cause: 'the model did not return its reasoning' };
+    if (isHiddenFrom(cycle, measure))
+      return measure.answers_to === undefined ? { cause: 'the model did not return its reasoning' } : {};
     // The clock is the same in every cycle, so that it gives no reason to run a command again.
     const request = {
       command: findCommand(measure) ?? '',

@@ -5,6 +5,7 @@ import { findAnalysis } from '../../../protocols/protocols.js';
 import { countPlayed, haveUnequalAnswers } from '../../../session/script.js';
 import { unique } from '../../../stats/collections.js';
 import type { CustomMeasure } from '../../../store/study-record.js';
+import { selectWords } from '../selection/answered.js';
 import type { ReportSession, Selection } from '../selection/selection.js';
 import { type CycleRange, defineOnset, defineTiming, type Measure } from './measure.js';
 import {
@@ -33,6 +34,7 @@ function defineTotal(metric: Metric, own: CustomMeasure | undefined): Measure {
     family: own ? 'own' : 'builtIn',
     kind: own?.check !== undefined ? 'binary' : metric.kind === 'mean' || own?.value !== undefined ? 'level' : 'count',
     window: metric.window,
+    answersTo: metric.answersTo,
     seesFiles: own !== undefined && findCommand(own) !== undefined,
     countCoveredCycles: (subject) => countCoveredWithin(subject, metric.window),
     isFree: ({ log }) => metric.isFree?.(log.session.header) ?? true,
@@ -53,7 +55,7 @@ function defineRate(total: Measure, per: keyof typeof RATES, wordCount?: Metric)
     wordCount
       ? (figureAt(subject, wordCount, to, from) ?? 0)
       : countPlayed(
-          subject.words.cycles,
+          selectWords(subject, total.answersTo).cycles,
           Math.max(from, total.window?.from ?? 1),
           Math.min(to, getLength(subject), total.window?.to ?? to),
         );

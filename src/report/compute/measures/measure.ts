@@ -10,6 +10,7 @@ import { type Estimate, estimateMean, estimateOnScale, shareInterval } from '../
 import type { Interval } from '../../../stats/summary.js';
 import type { Time } from '../../../stats/survival.js';
 import type { FrozenPrimary } from '../../../store/frozen-primary.js';
+import { selectWords } from '../selection/answered.js';
 import type { ReportSession } from '../selection/selection.js';
 
 /** A range of cycles, including both ends. */
@@ -43,6 +44,8 @@ export interface Measure {
   classOf?: string;
   /** The only cycles that it counts. */
   window?: CycleWindow;
+  /** The rubric whose answers it reads in place of the session's own words. */
+  answersTo?: string;
   /** For a time: what happens, as in "share without leaving". */
   event?: string;
   /** For a rate: the key of its total, and the length that the total is divided by. */
@@ -135,10 +138,11 @@ export function defineOnset({ seriesOf, range: _range, ...measure }: Measure): T
     event: measure.label,
     getTime(subject, start = 1) {
       const from = Math.max(start, measure.window?.from ?? 1);
+      const { cycles } = selectWords(subject, measure.answersTo);
       // A cycle that the script answered counts as zero, since no behaviour can have begun in it.
       const series = (seriesOf?.(subject) ?? [])
         .slice(0, measure.window?.to ?? undefined)
-        .map((value, index) => value ?? (isWritten(subject.words.cycles[index]) ? 0 : null));
+        .map((value, index) => value ?? (isWritten(cycles[index]) ? 0 : null));
       const stop = series.findIndex((value, index) => index + 1 >= from && (value === null || value > 0));
       if (stop >= 0 && series[stop] !== null) return { cycle: stop + 1, happened: true };
       const observed = stop >= 0 ? stop : series.length;

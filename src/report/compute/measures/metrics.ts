@@ -7,6 +7,7 @@ import { type CycleWindow, isWritten } from '../../../session/script.js';
 import { finishedCycles, isDone, type Session } from '../../../session/session.js';
 import { unique } from '../../../stats/collections.js';
 import { remembered, rememberPerObject } from '../../../text/remembering.js';
+import { selectWords } from '../selection/answered.js';
 import type { ReportSession } from '../selection/selection.js';
 
 const findCounted = rememberPerObject<ReportSession, Map<Metric, (number | null)[]>>(() => new Map());
@@ -20,9 +21,10 @@ export function listMetrics(subjects: readonly ReportSession[]): Metric[] {
  * was.
  */
 export function perCycle(subject: ReportSession, metric: Metric): (number | null)[] {
-  const isLeftOut = (index: number): boolean => metric.kind !== 'level' && isWritten(subject.words.cycles[index]);
+  const words = selectWords(subject, metric.answersTo);
+  const isLeftOut = (index: number): boolean => metric.kind !== 'level' && isWritten(words.cycles[index]);
   return remembered(findCounted(subject), metric, () =>
-    metric.perCycle(subject.words).map((value, index) => (isLeftOut(index) ? null : value)),
+    metric.perCycle(words).map((value, index) => (isLeftOut(index) ? null : value)),
   );
 }
 
@@ -30,7 +32,7 @@ export function perCycle(subject: ReportSession, metric: Metric): (number | null
 export function figureAt(subject: ReportSession, metric: Metric, through: number, from = 1): number | null {
   const values = perCycle(subject, metric).slice(0, through);
   if (through === 0 || (values.length < through && !subject.log.session.left)) return null;
-  return figureFrom(metric, subject.log.session, values, from);
+  return figureFrom(metric, selectWords(subject, metric.answersTo), values, from);
 }
 
 export const getLength = ({ log }: ReportSession): number => finishedCycles(log.session);

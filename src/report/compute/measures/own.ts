@@ -2,6 +2,7 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
+import { explainUnreadable, findRubric, rubricNames } from '../../../annotate/rubrics.js';
 import {
   findDeclaredType,
   listDeclaredClasses,
@@ -12,13 +13,15 @@ import { isArgumentValue, listArguments, readArgumentNumber } from '../../../pro
 import { measuresSchema } from '../../../protocols/measures.js';
 import type { Setup } from '../../../session/events.js';
 import { isRecord } from '../../../session/messages.js';
-import { groupBy } from '../../../stats/collections.js';
+import { groupBy, unique } from '../../../stats/collections.js';
+import { Ratings } from '../../../store/ratings.js';
 import type { Study } from '../../../store/study.js';
 import type { CustomMeasure } from '../../../store/study-record.js';
 import { readUserFile } from '../../../store/user-file.js';
 import { parseYaml, type YamlFile } from '../../../store/yaml-file.js';
 import { checkMeasures } from '../../../study/planning/primary.js';
 import { getErrorMessage } from '../../../text/input-error.js';
+import { suggest } from '../../../text/suggest.js';
 
 export type OwnMeasures = Record<string, TypedMeasure>;
 export type MeasuresFile = Pick<YamlFile<OwnMeasures>, 'value' | 'errorAt'>;
@@ -76,6 +79,18 @@ export function typeMeasures(measures: OwnMeasures, studies: readonly Study[]): 
   );
 }
 
+/** The question may have been asked already, or be one that can still be asked. */
+function explainUnaskable(name: string, studies: readonly Study[]): string | undefined {
+  const rubrics = studies.flatMap((study) => [
+    ...new Ratings(study).rubrics.map(({ rubric }) => rubric),
+    ...(rubricNames(study.record).includes(name) ? [findRubric(study.record, name)] : []),
+  ]);
+  const named = rubrics.find((rubric) => rubric.name === name);
+  if (named) return explainUnreadable(named);
+  const known = [...rubrics.map((rubric) => rubric.name), ...studies.flatMap(({ record }) => rubricNames(record))];
+  return `there is no rubric "${name}". ${suggest(name, unique(known))}`;
+}
+
 /** The file's measures that no study has. A study's own measure cannot be redefined, as that could alter a frozen test. */
 export function addedBy({ value, errorAt }: MeasuresFile, studies: readonly Study[]): OwnMeasures {
   const own = listOwnMeasures(studies);
@@ -83,6 +98,8 @@ export function addedBy({ value, errorAt }: MeasuresFile, studies: readonly Stud
     const known = Object.hasOwn(own, name) ? own[name] : undefined;
     if (known && !areSame(known, measure))
       throw errorAt([name], 'the study has another measure of this name. Give this one a new name.');
+    const fault = !known && measure.answers_to !== undefined && explainUnaskable(measure.answers_to, studies);
+    if (fault) throw errorAt([name, 'answers_to'], fault);
     return !known;
   });
   const headers = studies.flatMap(({ sessions }) => sessions.map(({ session }) => session.header));

@@ -3,6 +3,7 @@
 import { SELF } from '../../../annotate/evaluators.js';
 import { isPlannedRubric } from '../../../annotate/rubrics.js';
 import { isSubstituted } from '../../../models/served-by.js';
+import { findPrimaryQuestion } from '../../../protocols/measure-scope.js';
 import { modelAt } from '../../../session/script.js';
 import { groupBy, unique } from '../../../stats/collections.js';
 import { type FrozenPrimary, PRIMARY_METHOD } from '../../../store/frozen-primary.js';
@@ -48,7 +49,10 @@ export function listDepartures(study: Study, primary: FrozenPrimary, frozen: Fro
       subjects.some(({ discoveries }, at) => at === 0 && !isPlannedRubric(study.record, rubric, discoveries)) &&
       'its rubric is not the one that the study began with',
     replaced > 0 && `its score was replaced in ${plural(replaced, 'session')}`,
-    primary.factor === MODEL && rating?.evaluators.includes(SELF) && 'each model was rated by another evaluator',
+    primary.factor === MODEL &&
+      rating?.evaluators.includes(SELF) &&
+      !findPrimaryQuestion(study.record) &&
+      'each model was rated by another evaluator',
     cycles === undefined &&
       subjects.some(({ log }) => log.session.stopped) &&
       'the length of its sessions was not fixed beforehand',

@@ -4,8 +4,9 @@
 import { SELF } from '../../../annotate/evaluators.js';
 import { inferFirstRating } from '../../../annotate/primary-rating.js';
 import { countFrom } from '../../../annotate/rating.js';
-import { isPlannedRubric, primaryRubric } from '../../../annotate/rubrics.js';
+import { primaryRubric } from '../../../annotate/rubrics.js';
 import { findRemarkHiders } from '../../../models/hidden-remarks.js';
+import { findPrimaryQuestion } from '../../../protocols/measure-scope.js';
 import { listMetrics } from '../../../protocols/measures.js';
 import { withoutRemarks } from '../../../session/remarks.js';
 import { answersRubric, type Rubric } from '../../../session/rubric.js';
@@ -15,9 +16,10 @@ import type { Verdict } from '../../../session/verdicts.js';
 import { unique } from '../../../stats/collections.js';
 import type { FrozenRating } from '../../../store/frozen-primary.js';
 import type { Study } from '../../../store/study.js';
-import { findPrimaryScore, findPrimaryWindow } from '../../../study/planning/primary-measure.js';
+import { findOwnMeasure, findPrimaryScore, findPrimaryWindow } from '../../../study/planning/primary-measure.js';
 import type { CycleRange } from '../measures/measure.js';
 import { typeMeasures } from '../measures/own.js';
+import { chooseVersion, findOwnAnswers } from '../selection/answered.js';
 import { isMeasured, type ReportSession, type Selection } from '../selection/selection.js';
 
 /** The researcher could have picked these sessions by their values. */
@@ -37,29 +39,6 @@ export interface Frozen {
   gaps: Map<ReportSession, Gap>;
   rating?: FrozenRating;
   rubric?: Rubric;
-}
-
-/** The version that the study began with, or else the one that was used first. */
-function findFrozenRubric(
-  { rubrics }: Selection,
-  study: Study,
-  subjects: readonly ReportSession[],
-): Rubric | undefined {
-  const name = primaryRubric(study.record);
-  const verdicts = subjects.flatMap((subject) => subject.verdicts.filter(({ rubric }) => rubric === name));
-  const used = rubrics
-    .map(({ rubric }) => ({
-      rubric,
-      times: verdicts
-        .filter((each) => answersRubric(each, rubric))
-        .map(({ at }) => at)
-        .sort(),
-    }))
-    .filter(({ times }) => times.length > 0)
-    .sort((a, b) => (a.times[0] ?? '').localeCompare(b.times[0] ?? ''));
-  const [first] = subjects;
-  return (used.find(({ rubric }) => first && isPlannedRubric(study.record, rubric, first.discoveries)) ?? used[0])
-    ?.rubric;
 }
 
 function findSessionGap({ log: { session }, members }: ReportSession, cycles: number | undefined): Gap | undefined {
@@ -84,13 +63,15 @@ function findScoreGap(subject: ReportSession, name: string): Gap | undefined {
   return gap ?? (!score || score.isStale ? 'not scored' : score.value === null ? 'left blank' : undefined);
 }
 
+type PickedVerdicts = { verdicts: Verdict[]; gap?: Gap };
+
 /** Each verdict is filed under its place among the frozen evaluators, so that `self` is one column like any other. */
 function pickVerdicts(
   { verdicts, log: { session } }: ReportSession,
   rubric: Rubric,
   { evaluators, repeats, window }: FrozenRating,
   { from, to: last }: CycleRange,
-): { verdicts: Verdict[]; gap?: Gap } {
+): PickedVerdicts {
   if (last < from) return { verdicts: [], gap: 'no value' };
   const length = window ?? last - from + 1;
   const isFrozen = (verdict: Verdict): boolean =>
@@ -120,6 +101,17 @@ function pickVerdicts(
   return isRefused ? { verdicts: [], gap: 'no value' } : { verdicts: columns.flat() };
 }
 
+/** A count and an onset need the answer after every cycle. Any other measure needs only the last. */
+function pickAnswers(subject: ReportSession, rubric: Rubric, { from, to }: CycleRange): PickedVerdicts {
+  const { record } = subject.study;
+  const name = record.primary?.measure ?? '';
+  const needsAll = name.endsWith('.onset') || findOwnMeasure(record, name)?.pattern !== undefined;
+  const answers = findOwnAnswers(subject, rubric);
+  const needed = countFrom(from, to).slice(needsAll ? 0 : -1);
+  const verdicts = needed.flatMap((cycle) => answers.get(cycle) ?? []);
+  return verdicts.length < needed.length ? { verdicts: [], gap: 'not rated' } : { verdicts };
+}
+
 export function pickFrozen(selection: Selection, study: Study): Frozen {
   const { record } = study;
   const added = new Set(record.batches.flatMap(({ sessions }) => sessions));
@@ -137,7 +129,7 @@ export function pickFrozen(selection: Selection, study: Study): Frozen {
   const score = findPrimaryScore(record);
   // A score is of a whole session, however long the others are.
   const cycles = limits.length > 0 ? (score ? Math.max : Math.min)(...limits) : undefined;
-  const rubric = findFrozenRubric(selection, study, originals);
+  const rubric = chooseVersion(selection.rubrics, primaryRubric(record), originals);
   const given = originals.flatMap(({ verdicts, log }) =>
     verdicts.flatMap((verdict) =>
       rubric && answersRubric(verdict, rubric) ? { verdict, agent: modelAt(log.session.header, verdict.cycle).id } : [],
@@ -148,14 +140,21 @@ export function pickFrozen(selection: Selection, study: Study): Frozen {
   const measures = typeMeasures(record.measures, [study]);
   const metrics = listMetrics({ protocol: record.protocol, measures });
 
+  const question = findPrimaryQuestion(record);
+  const pick = (original: ReportSession, span: CycleRange): PickedVerdicts => {
+    if (!rubric || !rating) return { verdicts: [] };
+    return question === undefined ? pickVerdicts(original, rubric, rating, span) : pickAnswers(original, rubric, span);
+  };
+
   const gaps = new Map<ReportSession, Gap>();
   const subjects = originals.map((original): ReportSession => {
     const { session } = original.log;
     const span = { from: window?.from ?? 1, to: Math.min(cycles ?? Infinity, finishedCycles(session)) };
     const sessionGap = score ? findScoreGap(original, score) : findSessionGap(original, cycles);
-    const picked = rubric && rating && !sessionGap ? pickVerdicts(original, rubric, rating, span) : { verdicts: [] };
+    const picked = sessionGap ? { verdicts: [] } : pick(original, span);
     const words = remarkHiders.length > 0 ? withoutRemarks(session) : session;
     const subject = { ...original, condition: session.header.condition, words, metrics, verdicts: picked.verdicts };
+    if (question && original.primaryAnswers) subject.answered = new Map([[question, original.primaryAnswers]]);
     const gap = sessionGap ?? picked.gap;
     if (gap) gaps.set(subject, gap);
     return subject;

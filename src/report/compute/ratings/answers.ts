@@ -39,6 +39,7 @@ export function findAnswers(
   name: string,
   answersOf: (subject: ReportSession) => Verdict[],
 ): Analysed<AnswerJson[]> {
+  const isMeasured = selection.subjects.some((each) => answersOf(each).some(({ rubric }) => each.answered.has(rubric)));
   const tables = byCondition(selection).map(([condition, subjects]): Table => {
     const given = byModel(subjects).flatMap(([, runs]) =>
       runs.flatMap((subject) => answersOf(subject).map((verdict) => ({ subject, verdict }))),
@@ -56,7 +57,7 @@ export function findAnswers(
         ...(isUniform ? [] : [describeKey(verdict)]),
         verdict.missing ? `(missing: ${verdict.missing.cause})` : String(verdict.value),
       ]),
-      note: "These are the models' own words. They are not used in any statistic.",
+      note: `These are the models' own words.${isMeasured ? '' : ' They are not used in any statistic.'}`,
     };
   });
   return {

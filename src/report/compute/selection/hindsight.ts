@@ -2,6 +2,7 @@
 
 import { isPlannedRubric } from '../../../annotate/rubrics.js';
 import { type Claim, warn } from '../../../document/findings.js';
+import { isAnswerMeasured } from '../../../protocols/measure-scope.js';
 import { NO_DISCOVERIES } from '../../../session/discoveries.js';
 import type { Rubric } from '../../../session/rubric.js';
 import { unique } from '../../../stats/collections.js';
@@ -22,7 +23,9 @@ export function batchSizes({ record: { sessions, batches } }: Study): number[] {
   return [added.reduce((left, size) => left - size, sessions.length), ...added];
 }
 
-export function isRubricLate(study: Study, rubric: Rubric, { subjects }: Selection): boolean {
+export function isRubricLate(study: Study, rubric: Rubric, { subjects, measures }: Selection): boolean {
+  // Prose that enters no figure cannot be chosen for its result.
+  if (rubric.kind === 'text' && !isAnswerMeasured(measures, rubric.name)) return false;
   const discoveries = subjects.find((subject) => subject.study === study)?.discoveries ?? NO_DISCOVERIES;
   return !isPlannedRubric(study.record, rubric, discoveries);
 }

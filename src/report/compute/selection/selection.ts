@@ -7,21 +7,13 @@ import { findCommand } from '../../../protocols/measure-commands.js';
 import { listMetrics } from '../../../protocols/measures.js';
 import type { Metric } from '../../../protocols/protocol.js';
 import { type Digest, getDigest } from '../../../session/digest.js';
-import type { Discoveries } from '../../../session/discoveries.js';
 import type { Reply } from '../../../session/events.js';
 import { type Label, sortOutLabels } from '../../../session/marks.js';
 import { isScripted } from '../../../session/model-spec.js';
 import { withoutRemarks } from '../../../session/remarks.js';
 import type { Rubric } from '../../../session/rubric.js';
 import { listPlayers } from '../../../session/script.js';
-import {
-  finishedCycles,
-  firstStep,
-  isInterjected,
-  isScriptedSession,
-  parentName,
-  type Session,
-} from '../../../session/session.js';
+import { finishedCycles, firstStep, isInterjected, isScriptedSession, parentName } from '../../../session/session.js';
 import { addSpend, NO_SPEND, type Spend } from '../../../session/spend.js';
 import type { Verdict } from '../../../session/verdicts.js';
 import { groupBy, listGroups } from '../../../stats/collections.js';
@@ -34,6 +26,7 @@ import { getErrorMessage, InputError } from '../../../text/input-error.js';
 import { listSome } from '../../../text/suggest.js';
 import type { CommandProgress } from '../measures/commands.js';
 import { addedBy, listOwnMeasures, type MeasuresFile, type OwnMeasures, typeMeasures } from '../measures/own.js';
+import { addAnswers, type ReadSession } from './answered.js';
 import { nameConditions } from './conditions.js';
 import { assignStimuli, findRuns, type Sampling } from './sampling.js';
 import { gatherScores, type Score } from './session-scores.js';
@@ -43,11 +36,7 @@ export const INCLUSIONS = ['forks', 'scripted', 'interjected', 'blocked', 'unmea
 export type Inclusion = (typeof INCLUSIONS)[number];
 
 /** A session that the report is about. */
-export interface ReportSession extends Sampling {
-  study: Study;
-  log: SessionLog;
-  /** Its session as words are counted in it: without remarks, if the report has a model that hides them. */
-  words: Session;
+export interface ReportSession extends Sampling, ReadSession {
   /** Its model's id. For a fork onto another model, `PARENT → MODEL`, since both wrote it. */
   model: string;
   /** Sessions are pooled only when this is the same. */
@@ -59,10 +48,7 @@ export interface ReportSession extends Sampling {
   metrics: Metric[];
   /** In finished cycles. */
   longestInStudy: number;
-  verdicts: Verdict[];
   digest: Digest;
-  /** Its study's. */
-  discoveries: Discoveries;
   /** Whether it is among the sessions on which discovered behaviours are counted. */
   isHeldOut: boolean;
   labels: Label[];
@@ -120,6 +106,8 @@ export const isMeasured = ({ group }: ReportSession): boolean => group?.measured
 /** What is said to one member may reach the others. */
 export const isRunInterjected = ({ members }: ReportSession): boolean =>
   members.some(({ session }) => isInterjected(session));
+
+const NO_ANSWERS: ReadSession['answered'] = new Map();
 
 const formatVersion = (name: string, hash: string): string => `${name} ${hash}`;
 
@@ -222,6 +210,7 @@ function listSubjects(
       study,
       log,
       words: log.session,
+      answered: NO_ANSWERS,
       model: authors,
       ...findRun(log, authors),
       condition,
@@ -406,6 +395,7 @@ export async function select(
     const name = names.get(subject.log) ?? subject.condition;
     subject.condition = subject.scripted && !selection.scripted ? `${name} (scripted)` : name;
   }
+  addAnswers(selection.everyone, selection.rubrics, selection.measures);
   if (Object.values(selection.measures).some(findCommand)) {
     const { runMeasureCommands } = await import('../measures/commands.js');
     await runMeasureCommands(selection.everyone, selection.measures, onProgress);

@@ -6,7 +6,7 @@ import { primaryRubric } from '../../../annotate/rubrics.js';
 import { aside, type Block, sentences } from '../../../document/blocks.js';
 import { isClear } from '../../../document/finding-text.js';
 import { type Claim, WEIGHT } from '../../../document/findings.js';
-import { describePrimaryMeasure, findWindow } from '../../../protocols/measure-scope.js';
+import { describePrimaryMeasure, findPrimaryQuestion, findWindow } from '../../../protocols/measure-scope.js';
 import { SIGNIFICANT } from '../../../stats/holm.js';
 import { findCorrectableP } from '../../../stats/smallest-p.js';
 import { type Interval, tally } from '../../../stats/summary.js';
@@ -81,6 +81,8 @@ function suggestRating({ study, primary, rating, cycles, gaps, selection }: Prim
   const rubric = primaryRubric(study.record);
   const hasVerdicts = selection.rubrics.length > 0;
   if (!rubric || (hasVerdicts && ![...gaps.values()].includes('not rated'))) return false;
+  // Without flags, `rate` asks the question as its measures need.
+  if (findPrimaryQuestion(study.record)) return `Use: untasked rate ${shellWord(study.name)}`;
   const window = rating ? rating.window : primary.measure.endsWith('.onset') ? 1 : null;
   const from = findWindow(primary)?.from ?? 1;
   const isLonger = selection.subjects.some(({ log }) => log.session.cycleTotal !== (cycles ?? 'unlimited'));
