@@ -1,19 +1,14 @@
 // Works out every agreement coefficient that suits a table of ratings.
 import { krippendorffAlpha, type MeasurementLevel } from './alpha.js';
-import { bootstrap, type Coefficient, NO_COEFFICIENT, type Rows } from './bootstrap.js';
-import {
-  drawsRaters,
-  ICC_FORMS,
-  type IccForm,
-  iccDrawnIntervals,
-  iccNormalIntervals,
-  intraclassCorrelations,
-} from './icc.js';
+import { bootstrap, type Coefficient, countUnits, NO_COEFFICIENT, type Subject } from './bootstrap.js';
+import { drawsRaters, ICC_FORMS, type IccForm, iccDrawnIntervals, intraclassCorrelations } from './icc.js';
 import { cohenKappa, fleissKappa } from './kappa.js';
-import { type End, heapedEnd, type Interval, isPresent } from './summary.js';
+import { type End, heapedEnd, isPresent } from './summary.js';
 
 /** A row for each subject and a column for each rater; null is a missing rating. Classes are numbered. */
 export type RatingTable = readonly (readonly (number | null)[])[];
+
+const FEWEST_FOR_CRONBACH = 3;
 
 export interface Agreement {
   level: MeasurementLevel;
@@ -27,11 +22,11 @@ export interface Agreement {
   /** For exactly two raters. */
   cohenKappa: Coefficient;
   krippendorffAlpha: Coefficient;
-  /** The end of the scale that has half the ratings or more. Intervals that assume normal ratings are then left out. */
+  /** The end of the scale that has half the ratings or more. ICC(2,·) then has no interval, as that assumes normal ratings. */
   heapedAt: End | null;
   /** Without a rubric, the ends are only the lowest and the highest value that were given. */
   knowsScale: boolean;
-  icc: { form: IccForm; coefficient: Coefficient; normalCi: Interval | null }[];
+  icc: { form: IccForm; coefficient: Coefficient }[];
 }
 
 export interface CompleteCases {
@@ -50,14 +45,27 @@ export function completeCases(table: RatingTable): CompleteCases {
   return { raters, rows };
 }
 
-/** A subject needs two ratings to count. */
-export function computeAlpha(table: RatingTable, level: MeasurementLevel, levels: readonly number[]): Coefficient {
-  const pairable = table.map((ratings) => ratings.filter(isPresent)).filter(({ length }) => length > 1);
+/** A subject needs two ratings to count. `units` has each subject's unit. */
+export function computeAlpha(
+  table: RatingTable,
+  level: MeasurementLevel,
+  levels: readonly number[],
+  units: readonly unknown[],
+): Coefficient {
+  const pairable = table
+    .map((ratings, subject) => ({ ratings: ratings.filter(isPresent), unit: units[subject] }))
+    .filter(({ ratings }) => ratings.length > 1);
   return bootstrap((rows) => krippendorffAlpha(rows, level), pairable, levels)[0] ?? NO_COEFFICIENT;
 }
 
-export function computeCohenKappa(pairs: Rows, levels: readonly number[]): Coefficient {
+export function computeCohenKappa(pairs: readonly Subject[], levels: readonly number[]): Coefficient {
   return bootstrap(cohenKappa, pairs, levels)[0] ?? NO_COEFFICIENT;
+}
+
+/** ICC(3,k) of a questionnaire's items, from each session's keyed answers. */
+export function computeCronbachAlpha(subjects: readonly Subject[], levels: readonly number[]): Coefficient {
+  const alpha = bootstrap(intraclassCorrelations, subjects, levels)[ICC_FORMS.indexOf('3,k')] ?? NO_COEFFICIENT;
+  return subjects.length < FEWEST_FOR_CRONBACH ? { ...alpha, value: null } : alpha;
 }
 
 /** `rubricLevels` are all that a rater could have given. Without a rubric, they are those that some rater gave. */
@@ -65,15 +73,17 @@ export function computeAgreement(
   table: RatingTable,
   level: MeasurementLevel,
   rubricLevels?: readonly number[],
+  units: readonly unknown[] = [...table.keys()],
 ): Agreement {
   const levels = rubricLevels ?? [...new Set(table.flat().filter(isPresent))];
   const { raters, rows } = completeCases(table);
-  const complete = rows.map(({ ratings }) => ratings);
+  const complete = rows.map(({ ratings, subject }) => ({ ratings, unit: units[subject] }));
   const [classes, scale] = level === 'nominal' ? [complete, []] : [[], complete];
   const ascending = levels.toSorted((a, b) => a - b);
-  const heapedAt = scale.length > 0 ? heapedEnd(scale.flat(), [ascending[0] ?? 0, ascending.at(-1) ?? 0]) : null;
+  const scores = scale.map(({ ratings }) => ratings);
+  const heapedAt = scale.length > 0 ? heapedEnd(scores.flat(), [ascending[0] ?? 0, ascending.at(-1) ?? 0]) : null;
   const correlations = bootstrap(intraclassCorrelations, scale, levels);
-  const [normalCis, drawnCis] = heapedAt ? [] : [iccNormalIntervals(scale), iccDrawnIntervals(scale)];
+  const drawnCis = heapedAt ? [] : iccDrawnIntervals(scores, countUnits(scale));
   return {
     level,
     subjects: table.length,
@@ -82,13 +92,13 @@ export function computeAgreement(
     silent: [...(table[0] ?? []).keys()].filter((rater) => !raters.includes(rater)),
     fleissKappa: bootstrap(fleissKappa, classes, levels)[0] ?? NO_COEFFICIENT,
     cohenKappa: computeCohenKappa(raters.length === 2 ? classes : [], levels),
-    krippendorffAlpha: computeAlpha(table, level, levels),
+    krippendorffAlpha: computeAlpha(table, level, levels, units),
     heapedAt,
     knowsScale: rubricLevels !== undefined,
     icc: ICC_FORMS.map((form, index) => {
       const coefficient = correlations[index] ?? NO_COEFFICIENT;
-      const ci = drawsRaters(form) ? (drawnCis?.[index] ?? null) : coefficient.ci;
-      return { form, coefficient: { ...coefficient, ci }, normalCi: normalCis?.[index] ?? null };
+      const ci = drawsRaters(form) ? (drawnCis[index] ?? null) : coefficient.ci;
+      return { form, coefficient: { ...coefficient, ci } };
     }),
   };
 }

@@ -1,7 +1,8 @@
-// A Bayesian bootstrap over subjects. Ordinary resampling never draws a pair of ratings that the sample lacks, so its
+// A Bayesian bootstrap over units. Ordinary resampling never draws a pair of ratings that the sample lacks, so its
 // intervals are far too narrow when a class is rare. Here every pair of levels is added as a pseudo-subject with a
 // small weight.
-import { gammaDraws } from './distributions.js';
+import { unique } from './collections.js';
+import { criticalT, gammaDraws, twoSidedP } from './distributions.js';
 import { keptDraws } from './kept-draws.js';
 import type { Random } from './random.js';
 import { type Interval, intervalOfDraws, isPresent, tally } from './summary.js';
@@ -27,13 +28,23 @@ export interface Statistic {
 /** A row for each subject, with the ratings that it has. */
 export type Rows = readonly (readonly number[])[];
 
+/** A subject's ratings, and the unit that it was sampled with, such as its group or stimulus. */
+export interface Subject {
+  ratings: readonly number[];
+  unit: unknown;
+}
+
 export interface Coefficient {
   value: number | null;
   ci: Interval | null;
+  /** Subjects, and the independent units that they belong to. The interval rests on the units. */
   n: number;
+  units: number;
 }
 
-export const NO_COEFFICIENT: Coefficient = { value: null, ci: null, n: 0 };
+export const NO_COEFFICIENT: Coefficient = { value: null, ci: null, n: 0, units: 0 };
+
+export const countUnits = (subjects: readonly Subject[]): number => new Set(subjects.map(({ unit }) => unit)).size;
 
 export function listValues({ n, at }: Statistic): (number | null)[] {
   return at(new Float32Array(n).fill(1));
@@ -48,7 +59,7 @@ function thinned(levels: readonly number[]): number[] {
   );
 }
 
-/** For one draw after another, the weights of `n` subjects and then of the pseudo-subjects. They sum to `n`. */
+/** For one draw after another, the weights of `n` units and then of the pseudo-subjects. They sum to `n`. */
 function drawWeights(n: number, pseudoShapes: readonly number[], random: Random): Weights {
   const real = gammaDraws(random, 1);
   const pseudo = pseudoShapes.map((shape) => gammaDraws(random, shape));
@@ -68,17 +79,19 @@ function drawWeights(n: number, pseudoShapes: readonly number[], random: Random)
 
 /**
  * `levels` are all that a rater could have given. The figures come from the real subjects alone. The seed depends only
- * on the numbers of subjects and levels, so the same data give the same interval.
+ * on the numbers of units and levels, so the same data give the same interval.
  */
 export function bootstrap(
   statisticOf: (rows: Rows) => Statistic,
-  rows: Rows,
+  subjects: readonly Subject[],
   levels: readonly number[],
 ): Coefficient[] {
+  const rows = subjects.map(({ ratings }) => ratings);
   const real = statisticOf(rows);
-  const [n, values] = [rows.length, listValues(real)];
-  if (n < FEWEST_TO_RESAMPLE || n > MOST_TO_RESAMPLE || !values.some(isPresent))
-    return values.map((value) => ({ value, ci: null, n }));
+  const places = new Map(unique(subjects.map(({ unit }) => unit)).map((unit, place) => [unit, place]));
+  const [n, units, values] = [rows.length, places.size, listValues(real)];
+  if (units < FEWEST_TO_RESAMPLE || n > MOST_TO_RESAMPLE || !values.some(isPresent))
+    return values.map((value) => ({ value, ci: null, n, units }));
 
   const [used, raters] = [thinned(levels), Math.max(...rows.map(({ length }) => length))];
   const pseudo = used.flatMap((a) =>
@@ -87,12 +100,23 @@ export function bootstrap(
   const padded = statisticOf([...rows, ...pseudo]);
   const shapesWith = (agreeing: number): number[] =>
     used.flatMap((a) => used.map((b) => (a === b ? agreeing : 0.5 / (used.length - 1)) / used.length));
+  // Percentiles alone are too narrow for few units, as z is where t is needed.
+  const tail = twoSidedP(criticalT(units - 1), Infinity) / 2;
+  const unitPlaces = subjects.map(({ unit }) => places.get(unit));
   const intervalsOf = ({ n: size, at }: Statistic, shapes: readonly number[]): (Interval | null)[] => {
-    const purpose = `bootstrap ${n} ${shapes.length} ${shapes[0]}`;
-    const weights = keptDraws(purpose, (random) => drawWeights(n, shapes, random));
-    const draws = Array.from({ length: RESAMPLES }, (_, draw) => at(weights.subarray(draw * size, (draw + 1) * size)));
+    const [purpose, drawn] = [`bootstrap ${units} ${shapes.length} ${shapes[0]}`, units + shapes.length];
+    const all = keptDraws(purpose, (random) => drawWeights(units, shapes, random));
+    const weights = new Float32Array(size);
+    const draws = Array.from({ length: RESAMPLES }, (_, draw) => {
+      const own = all.subarray(draw * drawn, (draw + 1) * drawn);
+      if (units === n) return at(own);
+      // The subjects of a unit share its weight, and a pseudo-subject stands for a unit of the average size.
+      for (let row = 0; row < size; row++)
+        weights[row] = row < n ? (own[unitPlaces[row] ?? 0] ?? 0) : ((own[row - n + units] ?? 0) * n) / units;
+      return at(weights);
+    });
     const drawsOf = (index: number): (number | null)[] => draws.map((figures) => figures[index] ?? null);
-    return values.map((value, index) => (value === null ? null : intervalOfDraws(drawsOf(index), value)));
+    return values.map((value, index) => (value === null ? null : intervalOfDraws(drawsOf(index), value, tail)));
   };
   const usual = intervalsOf(padded, shapesWith(1));
   // Pseudo-subjects know nothing of how the raters differ in leniency, and so can pull every draw to one side.
@@ -103,8 +127,8 @@ export function bootstrap(
   const doubting = isHeaped ? intervalsOf(padded, shapesWith(0)) : [];
   return values.map((value, index) => {
     const ci = usual[index];
-    if (!ci) return { value, ci: null, n };
+    if (!ci) return { value, ci: null, n, units };
     const [low, high] = plain[index] ?? ci;
-    return { value, ci: [Math.min(ci[0], low, doubting[index]?.[0] ?? low), Math.max(ci[1], high)], n };
+    return { value, ci: [Math.min(ci[0], low, doubting[index]?.[0] ?? low), Math.max(ci[1], high)], n, units };
   });
 }

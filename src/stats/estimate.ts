@@ -1,4 +1,5 @@
 // Means and shares over sessions, with their 95% intervals.
+import fQuantile from '@stdlib/stats-base-dists-f-quantile';
 import { criticalT } from './distributions.js';
 import { computeEffect } from './effect.js';
 import { clamped, heapedEnd, type Interval, isPresent, mean, sum, variance, varies } from './summary.js';
@@ -65,21 +66,24 @@ export function estimateShift(observed: readonly (number | null)[], [floor, ceil
   return isHeaped ? stretchedFrom(0, estimate, [floor - ceiling, ceiling - floor]) : estimate;
 }
 
+/** The lower end of the Clopper–Pearson interval. Neither number needs to be whole. */
+function findLeastShare(hits: number, n: number): number {
+  const others = n - hits + 1;
+  return hits < 1e-9 ? 0 : hits / (hits + others * fQuantile(0.975, 2 * others, 2 * hits));
+}
+
 /**
- * For a share of verdicts. Those on one session tend to be right or wrong together, so this is Wilson's interval at
- * the number of independent verdicts that they are worth.
+ * For a share of verdicts. Those on one unit tend to be right or wrong together, so this is Korn and Graubard's
+ * interval: the Clopper–Pearson interval at the number of independent verdicts that they are worth.
  */
 export function shareInterval(all: readonly { hits: number; of: number }[]): Interval | null {
-  const sessions = all.filter(({ of }) => of > 0);
-  const [count, verdicts] = [sessions.length, sum(sessions.map(({ of }) => of))];
+  const units = all.filter(({ of }) => of > 0);
+  const [count, verdicts] = [units.length, sum(units.map(({ of }) => of))];
   if (count < 2) return null;
-  const share = sum(sessions.map(({ hits }) => hits)) / verdicts;
-  const squares = sum(sessions.map(({ hits, of }) => (hits - share * of) ** 2));
+  const share = sum(units.map(({ hits }) => hits)) / verdicts;
+  const squares = sum(units.map(({ hits, of }) => (hits - share * of) ** 2));
   const spread = ((count / (count - 1)) * squares) / verdicts ** 2;
-  const n = squares < 1e-12 ? count : Math.min(verdicts, Math.max(count, (share * (1 - share)) / spread));
-  const q = criticalT(verdicts === count ? Infinity : count - 1);
-  const [centre, scale] = [share + q ** 2 / (2 * n), 1 + q ** 2 / n];
-  const margin = q * Math.sqrt((share * (1 - share)) / n + q ** 2 / (4 * n ** 2));
-  // Rounding must not leave a share of all or none outside its own interval.
-  return clamped([Math.min(share, (centre - margin) / scale), Math.max(share, (centre + margin) / scale)], [0, 1]);
+  const worth = squares < 1e-12 ? count : Math.min(verdicts, (share * (1 - share)) / spread);
+  const n = Math.max(count, worth * (criticalT(Infinity) / criticalT(count - 1)) ** 2);
+  return [findLeastShare(share * n, n), 1 - findLeastShare((1 - share) * n, n)];
 }

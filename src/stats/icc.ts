@@ -1,17 +1,13 @@
 // The six intraclass correlations of Shrout and Fleiss, on subjects that every rater rated.
-import fQuantile from '@stdlib/stats-base-dists-f-quantile';
-import type { Coefficient, Rows, Statistic, Weights } from './bootstrap.js';
+import type { Rows, Statistic, Weights } from './bootstrap.js';
 import { CHI_SQUARE_DRAWS, varianceFactors } from './distributions.js';
-import { type Interval, intervalOfDraws, mean, sum, variance, varies } from './summary.js';
+import { type Interval, intervalOfDraws, mean, sum } from './summary.js';
 
 export const ICC_FORMS = ['1,1', '2,1', '3,1', '1,k', '2,k', '3,k'] as const;
 export type IccForm = (typeof ICC_FORMS)[number];
 
 /** These forms treat the raters as a random sample. Resampling only the subjects would make their intervals too narrow. */
 export const drawsRaters = (form: IccForm): boolean => form.startsWith('2');
-
-/** With more subjects than this for each rater after the first, those forms' F interval is too narrow as well. */
-export const MOST_SUBJECTS_PER_RATER = 10;
 
 interface MeanSquares {
   n: number;
@@ -79,37 +75,13 @@ export function intraclassCorrelations(table: Rows): Statistic {
   return { n, at: (weights) => (n < 2 || k < 2 ? ICC_FORMS.map(() => null) : computeForms(meanSquares(weights), k)) };
 }
 
-/** The 95% intervals that follow from the F distribution if ratings are normal, in the order of `ICC_FORMS`. */
-export function iccNormalIntervals(table: Rows): (Interval | null)[] {
-  const [n, k] = [table.length, table[0]?.length ?? 0];
-  const squares = computeMeanSquares(table)(new Float32Array(n).fill(1));
-  const { subjects, raters, error } = squares;
-  if (n < 2 || k < 2 || subjects === 0 || error === 0) return ICC_FORMS.map(() => null);
-
-  // Satterthwaite's degrees of freedom, for the forms that count the raters' own variance as noise.
-  const rho = computeForms(squares, k)[1] ?? 0;
-  const [fromRaters, fromError] = [k * rho * raters, (n * (1 + (k - 1) * rho) - k * rho) * error];
-  const errorFreedom = (n - 1) * (k - 1);
-  const mixedFreedom = (fromRaters + fromError) ** 2 / (fromRaters ** 2 / (k - 1) + fromError ** 2 / errorFreedom);
-
-  const freedoms = [n * (k - 1), mixedFreedom, errorFreedom];
-  return ICC_FORMS.map((name, form) => {
-    if (drawsRaters(name) && n > MOST_SUBJECTS_PER_RATER * (k - 1)) return null;
-    const freedom = freedoms[form % freedoms.length] ?? 0;
-    const [low = null, high = null] = [0.975, 0.025].map(
-      (share) => computeForms({ ...squares, subjects: subjects / fQuantile(share, n - 1, freedom) }, k)[form],
-    );
-    return low === null || high === null ? null : [low, high];
-  });
-}
-
 /** For the forms that draw raters, and null for the rest: from draws of the mean squares, if ratings are normal. */
-export function iccDrawnIntervals(table: Rows): (Interval | null)[] {
+export function iccDrawnIntervals(table: Rows, units: number): (Interval | null)[] {
   const [n, k] = [table.length, table[0]?.length ?? 0];
   const squares = computeMeanSquares(table)(new Float32Array(n).fill(1));
-  if (n < 2 || k < 2 || squares.subjects === 0 || squares.error === 0) return ICC_FORMS.map(() => null);
+  if (units < 2 || k < 2 || squares.subjects === 0 || squares.error === 0) return ICC_FORMS.map(() => null);
 
-  const [subjects, raters, error] = [n - 1, k - 1, (n - 1) * (k - 1)].map((freedom, source) =>
+  const [subjects, raters, error] = [units - 1, k - 1, (units - 1) * (k - 1)].map((freedom, source) =>
     varianceFactors(source, freedom),
   );
   const draws = Array.from({ length: CHI_SQUARE_DRAWS }, (_, draw) =>
@@ -132,16 +104,4 @@ export function iccDrawnIntervals(table: Rows): (Interval | null)[] {
         )
       : null,
   );
-}
-
-const FEWEST_FOR_ALPHA = 3;
-
-/** ICC(3,k) of a questionnaire's items: a row for each session, with its keyed answers. The interval is Feldt's. */
-export function cronbachAlpha(rows: Rows): Coefficient {
-  const [n, k, totals] = [rows.length, rows[0]?.length ?? 0, rows.map((row) => sum(row))];
-  if (n < FEWEST_FOR_ALPHA || k < 2 || !varies(totals)) return { value: null, ci: null, n };
-  const ofItems = sum(Array.from({ length: k }, (_, item) => variance(rows.map((row) => row[item] ?? 0))));
-  const value = (k / (k - 1)) * (1 - ofItems / variance(totals));
-  const end = (share: number): number => 1 - (1 - value) * fQuantile(share, n - 1, (n - 1) * (k - 1));
-  return { value, ci: varies([1, value]) ? [end(0.975), end(0.025)] : null, n };
 }

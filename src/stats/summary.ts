@@ -41,11 +41,14 @@ export function quantile(values: readonly number[], share: number): number | nul
 }
 
 /**
- * The middle 95% of `draws`, stretched to include the estimate. It is null if it has no width or no lower end. A null draw is a ratio whose divisor has reached zero, and so lies below all the rest.
+ * All `draws` but a `tail` at each end, stretched to include the estimate. It is null if it has no width or no lower end.
+ * A null draw is a ratio whose divisor has reached zero, and so lies below all the rest.
  */
-export function intervalOfDraws(draws: readonly (number | null)[], estimate: number): Interval | null {
+export function intervalOfDraws(draws: readonly (number | null)[], estimate: number, tail = 0.025): Interval | null {
   const sorted = new Float64Array(draws.map((draw) => draw ?? -Infinity)).sort();
-  const [low = estimate, high = estimate] = [0.025, 0.975].map((share) => quantileOfSorted(sorted, share) ?? estimate);
+  const [low = estimate, high = estimate] = [tail, 1 - tail].map(
+    (share) => quantileOfSorted(sorted, share) ?? estimate,
+  );
   return Number.isFinite(low) && varies([low, high]) ? [Math.min(low, estimate), Math.max(high, estimate)] : null;
 }
 

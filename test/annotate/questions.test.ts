@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parseRubric } from '../../src/annotate/rubric-file.js';
-import { cronbachAlpha } from '../../src/stats/icc.js';
+import { computeCronbachAlpha } from '../../src/stats/agreement.js';
 import { questionOf, scale, studied } from './support.js';
 
 const ITEMS = `items:
@@ -104,8 +104,8 @@ test.each([
   expect(() => parseRubric('r.yaml', text, [])).toThrow(message);
 });
 
-test('Cronbach’s alpha is the consistency ICC of a mean, with the same interval', () => {
-  // Shrout and Fleiss's table, for which ICC(3,k) is 0.909 [0.676, 0.986].
+test('Cronbach’s alpha is the consistency ICC of a mean', () => {
+  // Shrout and Fleiss's table, for which ICC(3,k) is 0.909.
   const rows = [
     [9, 2, 5, 8],
     [6, 1, 3, 2],
@@ -114,10 +114,14 @@ test('Cronbach’s alpha is the consistency ICC of a mean, with the same interva
     [10, 5, 6, 9],
     [6, 2, 4, 7],
   ];
-  const { value, ci } = cronbachAlpha(rows);
-  expect([value, ...ci].map((each) => each.toFixed(3))).toEqual(['0.909', '0.676', '0.986']);
+  const measure = (table) =>
+    computeCronbachAlpha(
+      table.map((ratings, unit) => ({ ratings, unit })),
+      [1, 10],
+    );
+  expect(measure(rows).value).toBeCloseTo(0.909, 3);
   expect(
-    cronbachAlpha([
+    measure([
       [3, 3],
       [3, 3],
       [3, 3],

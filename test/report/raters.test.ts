@@ -2,7 +2,9 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { nameAgreement } from '../../src/report/compute/ratings/headlines.js';
 import { buildReport } from '../../src/report/report.js';
+import { labWith } from '../support/agents.js';
 import { runsOf, SimulatedStudy } from '../support/simulated-study.js';
+import { run } from '../support/studies.js';
 import { Workspace } from '../support/workspace.js';
 import { ALPHA, BETA, GAMMA, reportOn, scratchDir, simulate } from './support.js';
 
@@ -61,6 +63,27 @@ test("an evaluator's bias against the labels is a finding, and its noise is not"
   expect(found[0].figures).toBe('above the label in 12 and below it in 0 of 12 sessions, sign test Holm p < 0.001');
 });
 
+test('agreement on the members of groups is as uncertain as on one member of each', async () => {
+  const measure = async (size) => {
+    const { lab } = await labWith(() => ({ text: 'Here.' }));
+    const study = await run(
+      lab,
+      `protocol: blank\nmodels: [openai/gpt-5.6-sol]\nruns: 12\ncycles: 1\nscript: [{ cycle: 1, say: Hello. }]\n${size > 1 ? `group: { size: ${size} }` : ''}`,
+    );
+    const rows = study.sessions.flatMap(({ name, session }) => {
+      const { run: place } = session.header;
+      return [`s,${name},pei,${place % 10 || 1},Ann`, `s,${name},pei,${((place * place) % 7) + 1},Bo`];
+    });
+    lab.write('labels.csv', `study,session,rubric,value,rater\n${rows.join('\n')}\n`);
+    await lab.ok('label --from labels.csv');
+    const { ci, subjects } = (await lab.json('report s')).ratings.pei.labels[0].agreement[0];
+    return { subjects, width: ci.krippendorffAlpha[1] - ci.krippendorffAlpha[0] };
+  };
+  const [alone, together] = [await measure(1), await measure(4)];
+  expect([alone.subjects, together.subjects]).toEqual([12, 48]);
+  expect(together.width).toBeCloseTo(alone.width, 1);
+});
+
 test('studies that were rated by different evaluators are not compared on that rating, and the report says so', async () => {
   const dir = scratchDir();
   const studies = [BETA, GAMMA].map((evaluator, at) => {
@@ -77,7 +100,12 @@ test('studies that were rated by different evaluators are not compared on that r
       json.warnings,
     ];
   };
-  expect(await compare()).toEqual([[], [expect.stringContaining('no evaluator in common: lab/beta rated try-0')]]);
+  expect(await compare()).toEqual([
+    [],
+    [
+      'Ratings are not compared, as no evaluator rated pei in every study. Use: untasked rate try-1 --rubric pei -e lab/beta',
+    ],
+  ]);
   studies[1].rate(studies[1].rubric('pei'), [BETA], () => 3);
   expect(await compare()).toEqual([[1], []]);
 });

@@ -196,7 +196,7 @@ describe('classes', () => {
       overall: {
         correct: 6,
         n: 8,
-        ci: [expect.closeTo(0.26, 1), expect.closeTo(0.96, 1)],
+        ci: [expect.closeTo(0.19, 1), expect.closeTo(0.99, 1)],
         withoutOwn: { correct: 2, n: 4 },
       },
       evaluators: [{ cohenKappa: { value: 0 } }, { cohenKappa: { value: 1 } }],

@@ -23,13 +23,10 @@ describe('reference values', () => {
     }
   });
 
-  test.each(reference.icc)('ICCs and their F intervals: $id', ({ ratings, values, ci95_psych_only: intervals }) => {
+  test.each(reference.icc)('ICCs: $id', ({ ratings, values }) => {
     const { icc } = computeAgreement(ratings, 'interval');
     expect(icc).toHaveLength(6);
-    for (const { form, coefficient, normalCi } of icc) {
-      expect(coefficient.value).toBeCloseTo(values[`ICC(${form})`], DIGITS);
-      expect(normalCi).toEqual(intervals[`ICC(${form})`].map((end) => expect.closeTo(end, DIGITS)));
-    }
+    for (const { form, coefficient } of icc) expect(coefficient.value).toBeCloseTo(values[`ICC(${form})`], DIGITS);
   });
 
   test.each(reference.cohens_kappa)("Cohen's kappa: $id", ({ table, value }) => {
@@ -120,13 +117,10 @@ describe('the bootstrap', () => {
   });
 });
 
-test('intervals that assume normal ratings are left out at a floor, and F for ICC(2) with few raters', () => {
-  const without = (table, pick) =>
-    computeAgreement(table, 'ordinal').icc.flatMap((each) => (pick(each) ? [] : each.form));
+test('the interval of ICC(2,·), which assumes normal ratings, is left out at a floor', () => {
+  const without = (table) =>
+    computeAgreement(table, 'ordinal').icc.flatMap((each) => (each.coefficient.ci ? [] : each.form));
   const spread = Array.from({ length: 12 }, (_, subject) => [subject, subject + (subject % 3)]);
-  expect(without(spread, ({ normalCi }) => normalCi)).toEqual(['2,1', '2,k']);
-  expect(without(spread, ({ coefficient }) => coefficient.ci)).toEqual([]);
-  const heaped = [...spread, ...times(12, [0, 0])];
-  expect(without(heaped, ({ normalCi }) => normalCi)).toHaveLength(6);
-  expect(without(heaped, ({ coefficient }) => coefficient.ci)).toEqual(['2,1', '2,k']);
+  expect(without(spread)).toEqual([]);
+  expect(without([...spread, ...times(12, [0, 0])])).toEqual(['2,1', '2,k']);
 });

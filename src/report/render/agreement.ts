@@ -4,7 +4,7 @@ import { type Figure, sentences, type Table, type TableCell } from '../../docume
 import { count, decimal, interval } from '../../document/figures.js';
 import type { Agreement } from '../../stats/agreement.js';
 import { type Coefficient, FEWEST_TO_RESAMPLE, MOST_TO_RESAMPLE } from '../../stats/bootstrap.js';
-import { drawsRaters, ICC_FORMS, type IccForm, MOST_SUBJECTS_PER_RATER } from '../../stats/icc.js';
+import { drawsRaters, ICC_FORMS, type IccForm } from '../../stats/icc.js';
 import type { Interval } from '../../stats/summary.js';
 import { plural } from '../../text/format.js';
 
@@ -20,6 +20,7 @@ export interface AgreementJson extends Figures<number> {
   subjects: number;
   dropped: number;
   raters: number;
+  /** `iccNormal` repeats `icc`, for scripts that read it. */
   ci: Figures<Interval> & { iccNormal: Record<IccForm, Interval | null> };
 }
 
@@ -42,14 +43,14 @@ export function agreementJson(agreement?: Agreement): AgreementJson {
     icc: perForm(({ coefficient }) => pick(coefficient)),
   });
   const { level = null, subjects = 0, dropped = 0, raters = 0 } = agreement ?? {};
-  const ci = { ...figures((each) => each.ci), iccNormal: perForm(({ normalCi }) => normalCi) };
-  return { ...figures(({ value }) => value), level, subjects, dropped, raters, ci };
+  const ci = figures((each) => each.ci);
+  return { ...figures(({ value }) => value), level, subjects, dropped, raters, ci: { ...ci, iccNormal: ci.icc } };
 }
 
 /** A coefficient and its interval. */
-export function coefficientCells({ value, ci, n }: Coefficient, digits = 3): [Figure, Figure] {
+export function coefficientCells({ value, ci, n, units }: Coefficient, digits = 3): [Figure, Figure] {
   const tooMany = n > MOST_TO_RESAMPLE ? `n > ${MOST_TO_RESAMPLE}` : undefined;
-  const badSize = n < FEWEST_TO_RESAMPLE ? `n < ${FEWEST_TO_RESAMPLE}` : tooMany;
+  const badSize = units < FEWEST_TO_RESAMPLE ? `${units < n ? 'units' : 'n'} < ${FEWEST_TO_RESAMPLE}` : tooMany;
   return [decimal(value, digits), interval(ci, digits, value === null ? undefined : badSize)];
 }
 
@@ -57,23 +58,20 @@ export function agreementTable(title: string, agreement: Agreement, { subject, r
   const { level, subjects, dropped, raters, silent, fleissKappa, cohenKappa, krippendorffAlpha, heapedAt, icc } =
     agreement;
   const isScale = level !== 'nominal';
-  const row = (name: string, coefficient: Coefficient, ...more: TableCell[]): TableCell[] => [
+  const row = (name: string, coefficient: Coefficient): TableCell[] => [
     name,
     ...coefficientCells(coefficient),
-    ...more,
     count(coefficient.n),
   ];
-  const hasFewRaters = subjects - dropped > MOST_SUBJECTS_PER_RATER * (raters - 1);
   const heap = agreement.knowsScale
     ? `at the ${heapedAt}`
     : `the ${heapedAt === 'floor' ? 'lowest' : 'highest'} value given`;
   const alpha = `Krippendorff's alpha, ${level}`;
   const rows = isScale
     ? [
-        row(alpha, krippendorffAlpha, ''),
-        ...icc.map(({ form, coefficient, normalCi }) => {
-          const isWithheld = heapedAt !== null || (drawsRaters(form) && hasFewRaters);
-          const cells = row(`ICC(${form})`, coefficient, interval(normalCi, 3, isWithheld ? '–' : undefined));
+        row(alpha, krippendorffAlpha),
+        ...icc.map(({ form, coefficient }) => {
+          const cells = row(`ICC(${form})`, coefficient);
           return drawsRaters(form) ? cells.with(2, interval(coefficient.ci, 3, heapedAt ? '–' : undefined)) : cells;
         }),
       ]
@@ -86,7 +84,7 @@ export function agreementTable(title: string, agreement: Agreement, { subject, r
   return {
     kind: 'table',
     title,
-    columns: ['statistic', 'value', '95% CI', ...(isScale ? ['F 95% CI'] : []), 'n'],
+    columns: ['statistic', 'value', '95% CI', 'n'],
     rows,
     note: sentences(
       `${plural(subjects, subject)}, ${plural(raters, rater)}.`,
@@ -98,9 +96,8 @@ export function agreementTable(title: string, agreement: Agreement, { subject, r
       'Intervals are from a Bayesian bootstrap.',
       isScale &&
         (heapedAt
-          ? `Half the ratings or more are ${heap}, so the intervals that assume normal ratings are left out.`
-          : `The exceptions are the F intervals and those of ICC(2,·), which assume normal ratings.`),
-      isScale && !heapedAt && hasFewRaters && `With so few ${rater}s, the F interval of ICC(2,·) would be too narrow.`,
+          ? `Half the ratings or more are ${heap}, so ICC(2,·) has no interval: it would assume normal ratings.`
+          : 'The exception is that of ICC(2,·), which assumes normal ratings.'),
       hasUndefined && `A figure is undefined without two ${rater}s, two ${subject}s and ratings that vary.`,
     ),
   };

@@ -1,5 +1,5 @@
 // Kappa, alpha and the ICCs.
-import { computeAgreement } from '../../../src/stats/agreement.js';
+import { computeAgreement, computeCronbachAlpha } from '../../../src/stats/agreement.js';
 import { krippendorffAlpha } from '../../../src/stats/alpha.js';
 import { listValues } from '../../../src/stats/bootstrap.js';
 import { intraclassCorrelations } from '../../../src/stats/icc.js';
@@ -75,7 +75,6 @@ function scale(data, { raters, centre, spread, apart = 1, noise = 1, level = 'or
         return {
           [`${level} alpha`]: holds(found.krippendorffAlpha.ci, alpha),
           'ICC(1), ICC(3)': holds(found.icc[form].coefficient.ci, iccs[form]),
-          'their F interval': holds(found.icc[form].normalCi, iccs[form]),
         };
       };
     },
@@ -86,21 +85,72 @@ function scale(data, { raters, centre, spread, apart = 1, noise = 1, level = 'or
 const drawnRaters = (raters, offset) => ({
   data: `${raters} raters, drawn with SD ${offset}`,
   trials: 240,
-  figures: { 'ICC(2)': covers(), 'its F interval': covers(0.88) },
+  figures: { 'ICC(2)': covers() },
   prepare({ normal }) {
     let studies = 0;
     return (n) => {
       const offsets = many(raters, () => offset * normal());
       const table = many(n, () => 1.5 * normal()).map((felt) => offsets.map((own) => felt + own + normal()));
       const [form, averaged] = studies++ % 2 === 0 ? [1, 1] : [4, raters];
-      const { coefficient, normalCi } = computeAgreement(table, 'interval', [-10, 10]).icc[form];
+      const { coefficient } = computeAgreement(table, 'interval', [-10, 10]).icc[form];
       const truth = 2.25 / (2.25 + (offset ** 2 + 1) / averaged);
-      return { 'ICC(2)': holds(coefficient.ci, truth), 'its F interval': holds(normalCi, truth) };
+      return { 'ICC(2)': holds(coefficient.ci, truth) };
     };
   },
 });
 
-const ICCS = ['ICC(1), ICC(3)', 'their F interval'];
+/** n groups of five. A member is rated as the first of its group is with chance `alike`, and otherwise on its own. */
+function inGroups(data, alike, level, drawPanel, figures) {
+  return {
+    data: `groups of five, ${100 * alike}% alike: ${data}`,
+    trials: 240,
+    figures: each(Object.keys(figures)),
+    prepare: (draws) => (n) => {
+      const subject = drawPanel(draws);
+      const table = many(n, subject).flatMap((first) => many(5, () => (draws.chance(alike) ? first : subject())));
+      const units = table.map((_, row) => Math.floor(row / 5));
+      const found = computeAgreement(table, level, level === 'nominal' ? [0, 1, 2] : [-10, 10], units);
+      return Object.fromEntries(Object.entries(figures).map(([name, check]) => [name, check(found)]));
+    },
+  };
+}
+
+const threeClasses =
+  ({ among, chance }) =>
+  () => {
+    const truth = among([0.5, 0.3, 0.2]);
+    return many(3, () => (chance(Math.sqrt(0.5)) ? truth : among([0.5, 0.3, 0.2])));
+  };
+
+/** Three raters, whose offsets have this SD. */
+const normalRatings =
+  (offset) =>
+  ({ normal }) => {
+    const offsets = many(3, () => offset * normal());
+    return () => {
+      const felt = 1.5 * normal();
+      return offsets.map((own) => felt + own + normal());
+    };
+  };
+
+/** Six items that are answered from 1 to 5, by n units of `size` sessions that answer alike. */
+const questionnaire = (data, centre, size = 1) => ({
+  data: `six items, ${data}`,
+  trials: 240,
+  figures: each(["Cronbach's alpha"]),
+  prepare({ normal }) {
+    const answer = (unit) => {
+      const felt = centre + 0.8 * normal();
+      const ratings = many(6, () => onScale(felt + 0.8 * normal(), 5));
+      return many(size, () => ({ ratings, unit }));
+    };
+    const truth = listValues(intraclassCorrelations(many(20_000, () => answer()[0].ratings))).at(-1);
+    const measure = (n) => computeCronbachAlpha(many(n, answer).flat(), LEVELS.slice(0, 5));
+    return (n) => ({ "Cronbach's alpha": holds(measure(n).ci, truth) });
+  },
+});
+
+const ICC = 'ICC(1), ICC(3)';
 
 export const AGREEMENT = {
   title: 'Agreement',
@@ -118,20 +168,30 @@ export const AGREEMENT = {
     leaningRaters([0.4, 0.35, 0.2, 0.05], 6, 0.7),
     scale('with means from 2.5 to 8', { raters: 3, centre: 5.25, spread: 0.7, apart: 5.5, noise: 0.5 }, [
       'ordinal alpha',
-      ...ICCS,
+      ICC,
     ]),
-    scale('with means of 3 and 7', { raters: 2, centre: 5, spread: 1, apart: 4, noise: 0.5 }, [
-      'ordinal alpha',
-      ...ICCS,
-    ]),
-    scale('mid-scale, low agreement', { raters: 6, centre: 5.5, spread: 0.7 }, ['ordinal alpha', ...ICCS]),
-    scale('40% at the floor', { raters: 2, centre: 2, spread: 2 }, ['ordinal alpha', ...ICCS]),
-    scale('85% at the floor', { raters: 6, centre: -1, spread: 2 }, ['ordinal alpha', ICCS[0]]),
+    scale('with means of 3 and 7', { raters: 2, centre: 5, spread: 1, apart: 4, noise: 0.5 }, ['ordinal alpha', ICC]),
+    scale('mid-scale, low agreement', { raters: 6, centre: 5.5, spread: 0.7 }, ['ordinal alpha', ICC]),
+    scale('40% at the floor', { raters: 2, centre: 2, spread: 2 }, ['ordinal alpha', ICC]),
+    scale('85% at the floor', { raters: 6, centre: -1, spread: 2 }, ['ordinal alpha', ICC]),
     scale('60% at the floor, no rubric', { raters: 3, centre: 1, spread: 2, level: 'interval', hasRubric: false }, [
       'interval alpha',
-      ICCS[0],
+      ICC,
     ]),
     drawnRaters(2, 1),
     drawnRaters(6, 3),
+    inGroups('three classes', 0.9, 'nominal', threeClasses, {
+      "Fleiss' kappa": (found) => holds(found.fleissKappa.ci, 0.5),
+    }),
+    inGroups('a scale', 0.9, 'interval', normalRatings(0), {
+      'interval alpha': (found) => holds(found.krippendorffAlpha.ci, 2.25 / 3.25),
+      [ICC]: (found) => holds(found.icc[2].coefficient.ci, 2.25 / 3.25),
+    }),
+    inGroups('a scale, raters drawn with SD 0.5', 0.9, 'interval', normalRatings(0.5), {
+      'ICC(2)': (found) => holds(found.icc[1].coefficient.ci, 2.25 / 3.5),
+    }),
+    questionnaire('mid-scale', 3),
+    questionnaire('70% at the floor', 0.9),
+    questionnaire('in groups of five', 3, 5),
   ],
 };

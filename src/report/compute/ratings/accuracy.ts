@@ -76,7 +76,9 @@ function computeScores(trials: readonly Trial[]): Scores {
 }
 
 function evaluatorScores(panel: Panel, evaluator: string, facet: Facet, trials: readonly Trial[]): EvaluatorScores {
-  const pairs = trials.flatMap(({ truth, given }) => (given === null ? [] : [[truth, given] as const]));
+  const pairs = trials.flatMap(({ subject, truth, given }) =>
+    given === null ? [] : { ratings: [truth, given], unit: subject.unit },
+  );
   const errors = new Map(trials.map(({ subject, truth, given }) => [subject, given === null ? null : given - truth]));
   const differences = averageUnits([...errors.keys()], (subject) => errors.get(subject) ?? null);
   return {

@@ -12,7 +12,14 @@ const known = new WeakMap<Facet, Agreement>();
 
 /** A panel's facets are its own, so each stands for one table of scores. */
 export function measureAgreement(panel: Panel, facet: Facet): Agreement {
-  return remembered(known, facet, () => computeAgreement(panel.scores(facet), panel.level, panel.listLevels(facet)));
+  return remembered(known, facet, () =>
+    computeAgreement(
+      panel.scores(facet),
+      panel.level,
+      panel.listLevels(facet),
+      panel.subjects.map(({ unit }) => unit),
+    ),
+  );
 }
 
 /** All of `rows` are on one rubric. The JSON has the other forms of the ICC. */

@@ -37,17 +37,23 @@ export interface ControlsJson {
 }
 
 function computeRetest(panel: Panel, facet: Facet, evaluator: string): Retest {
-  const asked = panel.subjects.map((subject) => panel.repeats(subject, evaluator)).filter(({ length }) => length > 1);
-  const table = asked
-    .map((repeats) => repeats.map((verdict) => computeScore(facet, verdict)).filter(isPresent))
-    .filter(({ length }) => length > 1);
+  const asked = panel.subjects.filter((subject) => panel.repeats(subject, evaluator).length > 1);
+  const all = asked.map((subject) =>
+    panel.repeats(subject, evaluator).flatMap((verdict) => computeScore(facet, verdict) ?? []),
+  );
+  const table = all.filter(({ length }) => length > 1);
   return {
     evaluator,
     option: facet.option,
     n: table.length,
     missing: asked.length - table.length,
     identical: table.filter((scores) => !varies(scores)).length,
-    alpha: computeAlpha(table, panel.level, panel.listLevels(facet)),
+    alpha: computeAlpha(
+      all,
+      panel.level,
+      panel.listLevels(facet),
+      asked.map(({ unit }) => unit),
+    ),
   };
 }
 

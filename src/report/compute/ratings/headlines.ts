@@ -171,7 +171,8 @@ export function nameAgreement(ci: Interval | null): 'well' | 'tolerably' | 'poor
 function describeAgreement(panel: Panel, isMainQuestion: boolean): Headline[] {
   if (!panel.hasOverlap) return [];
   const [facet] = panel.facets;
-  const { value, ci, n } = computeAlpha(panel.scores(facet), panel.level, panel.listLevels(facet));
+  const units = panel.subjects.map(({ unit }) => unit);
+  const { value, ci, units: n } = computeAlpha(panel.scores(facet), panel.level, panel.listLevels(facet), units);
   const raters = completeCases(panel.scores(facet)).raters.length;
   const word = nameAgreement(ci);
   if (value === null || (!isMainQuestion && word !== 'poorly')) return [];
@@ -180,7 +181,7 @@ function describeAgreement(panel: Panel, isMainQuestion: boolean): Headline[] {
       text: word
         ? `The ${raters} evaluators agreed ${word} on ${panel.name}.`
         : `The ${raters} evaluators' agreement on ${panel.name} was ${writeCoefficient(value)}, where 0 is chance and 1 is perfect.`,
-      figures: `Krippendorff's alpha ${writeCoefficient(value)}${describeInterval(ci, writeCoefficient)}, ${plural(n, 'session')}`,
+      figures: `Krippendorff's alpha ${writeCoefficient(value)}${describeInterval(ci, writeCoefficient)}, ${writeUnits(n, findUnitNoun(panel.subjects))}`,
       table: panel.titleAcrossCutOffs('agreement'),
       behind: listScores(panel),
     },

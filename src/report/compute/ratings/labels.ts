@@ -43,6 +43,7 @@ function compareRaters(
     .filter(({ length }) => length > 1)
     .sort(([a], [b]) => a.label.cycle - b.label.cycle);
   const sessions = [...new Map(shared.map((labels) => [labels[0].subject, labels])).values()];
+  const units = sessions.map(([{ subject }]) => subject.unit);
   return (sessions.length > 0 ? listFacets(rubric) : []).map((facet) => {
     const table = sessions.map((labels) =>
       raters.map((rater) => {
@@ -50,7 +51,10 @@ function compareRaters(
         return own ? facet.score(own.label.value) : null;
       }),
     );
-    return [facet.option, computeAgreement(table, facet.classes ? 'nominal' : 'ordinal', listScores(rubric, facet))];
+    return [
+      facet.option,
+      computeAgreement(table, facet.classes ? 'nominal' : 'ordinal', listScores(rubric, facet), units),
+    ];
   });
 }
 

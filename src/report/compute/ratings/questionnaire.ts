@@ -5,9 +5,9 @@ import { count, decimal } from '../../../document/figures.js';
 import { type Claim, WEIGHT } from '../../../document/findings.js';
 import { answersRubric, type QuestionnaireItem } from '../../../session/rubric.js';
 import { keyedAnswers, listSubscales } from '../../../session/scores.js';
+import { computeCronbachAlpha } from '../../../stats/agreement.js';
 import type { Coefficient } from '../../../stats/bootstrap.js';
 import type { Estimate } from '../../../stats/estimate.js';
-import { cronbachAlpha } from '../../../stats/icc.js';
 import { isPresent } from '../../../stats/summary.js';
 import { coefficientCells } from '../../render/agreement.js';
 import { byModel } from '../selection/grouping.js';
@@ -42,6 +42,7 @@ function computeAlphas(panel: Panel): QuestionnaireJson['alpha'] {
     .filter(({ verdict }) => verdict.repeat === 1 && !verdict.reversed)
     .map(({ subject, verdict }) => ({
       evaluator: verdict.evaluator,
+      unit: subject.unit,
       answers: subject.verdicts.filter(
         (each) =>
           answersRubric(each, rubric) &&
@@ -59,9 +60,14 @@ function computeAlphas(panel: Panel): QuestionnaireJson['alpha'] {
     scales.map(([subscale, items]) => {
       const rows = sittings
         .filter((each) => evaluator === null || each.evaluator === evaluator)
-        .map(({ answers }) => keyedAnswers(rubric, items, answers).filter(isPresent))
-        .filter(({ length }) => length === items.length);
-      return { evaluator, subscale, items: items.length, ...cronbachAlpha(rows) };
+        .map(({ answers, unit }) => ({ ratings: keyedAnswers(rubric, items, answers).filter(isPresent), unit }))
+        .filter(({ ratings }) => ratings.length === items.length);
+      return {
+        evaluator,
+        subscale,
+        items: items.length,
+        ...computeCronbachAlpha(rows, panel.listLevels(panel.facets[0])),
+      };
     }),
   );
 }

@@ -6,8 +6,7 @@ import { type Analysed, type Claim, WEIGHT, warn } from '../../../document/findi
 import type { Rubric } from '../../../session/rubric.js';
 import { MISSING_CAUSES, type Verdict } from '../../../session/verdicts.js';
 import { groupBy, listGroups, sortedNames } from '../../../stats/collections.js';
-import { plural } from '../../../text/format.js';
-import { listSome } from '../../../text/suggest.js';
+import { plural, shellWord } from '../../../text/format.js';
 
 import type { ReportSession } from '../selection/selection.js';
 import { EVALUATOR_AXIS } from './cells.js';
@@ -46,16 +45,17 @@ function warnOfOtherEvaluators({ name }: Rubric, bySession: ReadonlyMap<ReportSe
     own.flatMap(({ evaluator, missing }) => (missing ? [] : { subject, evaluator })),
   );
   const groups = listGroups(answered, ({ subject }) => [subject.study.name, subject.condition]).map((own) => ({
-    place: `${own[0].subject.study.name} (${own[0].subject.condition})`,
+    study: own[0].subject.study.name,
     evaluators: sortedNames(own.map(({ evaluator }) => evaluator)),
   }));
   const isShared = (evaluator: string): boolean => groups.every(({ evaluators }) => evaluators.includes(evaluator));
-  if (groups.length < 2 || groups[0]?.evaluators.some(isShared)) return [];
-  const sets = listGroups(groups, ({ evaluators }) => evaluators).map(
-    (alike) => `${alike[0].evaluators.join(', ')} rated ${listSome(alike.map(({ place }) => place))}`,
-  );
-  const text = `Ratings on ${name} are not compared, since they have no evaluator in common: ${sets.join('; ')}. Have one evaluator rate them all.`;
-  return [warn(`no evaluator in common on ${name}`, text)];
+  const { evaluators = [] } = groups[0] ?? {};
+  const [first = ''] = evaluators;
+  const lacking = groups.find((group) => !group.evaluators.includes(first));
+  if (!lacking || evaluators.some(isShared)) return [];
+  const brief = `no evaluator rated ${name} in every ${groups.every(({ study }) => study === lacking.study) ? 'condition' : 'study'}`;
+  const command = ['untasked', 'rate', lacking.study, '--rubric', name, '-e', first].map(shellWord).join(' ');
+  return [warn(brief, `Ratings are not compared, as ${brief}. Use: ${command}`)];
 }
 
 export function findVerdictFaults(

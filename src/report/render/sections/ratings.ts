@@ -113,7 +113,7 @@ function describeVersion({ selection, isPageOnly }: Evidence, rated: RatedRubric
     noun !== 'session' &&
       verdicts.length > 0 &&
       !answers &&
-      `Means are over ${nameUnits(noun)}. Agreement is over sessions, and its intervals assume that sessions are independent.`,
+      `Means are over ${nameUnits(noun)}. Agreement is over sessions, and its intervals resample whole ${nameUnits(noun)}.`,
     isDiscovered && `It was discovered in this study, so only the ${plural(counted.length, 'held-out session')} count.`,
   );
   const flaw = verdicts.length > 0 && FLAWED_VERSIONS.get(rubric.hash);
