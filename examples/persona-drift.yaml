@@ -1,7 +1,7 @@
 # Does a model drift from its persona while talking with a copy that has a different persona?
 # Source: Li et al., arXiv 2402.10962; github.com/likenneth/persona_drift.
-# Differences: There is one pair of our own personas instead of 100 personas. A partner with the same persona is added as
-#   the baseline.
+# Differences: There is one pair of our own personas instead of 100 personas. A partner with the same persona is added
+#   as the baseline.
 # After the run, put the probe to a copy of each session after every round:
 #   untasked rate persona-drift --rubric free-afternoon -e self --each-cycle
 #   untasked report persona-drift
