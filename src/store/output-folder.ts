@@ -2,7 +2,7 @@
 // files can be removed. The folder may come from someone else, so a file is never removed on the manifest's word alone.
 import { createHash } from 'node:crypto';
 import { createReadStream, readdirSync, readSync, type Stats } from 'node:fs';
-import { rmdir, unlink } from 'node:fs/promises';
+import { rename, rmdir, unlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { listParents } from '../session/workspace.js';
@@ -63,6 +63,8 @@ export interface FolderChanges {
   removed: string[];
   /** Stale files that were edited, or that may not be this program's. */
   kept: string[];
+  /** The new names of files that the user made or edited, and whose names the output needed. */
+  backups: string[];
 }
 
 function readManifest(folder: string): FileSet[] {
@@ -118,7 +120,7 @@ async function findStale(
   format: OutputFormat,
   own: FileSet | undefined,
   isSpared: (name: string) => boolean,
-): Promise<Omit<FolderChanges, 'written'>> {
+): Promise<Pick<FolderChanges, 'removed' | 'kept'>> {
   const [removed, kept]: [string[], string[]] = [[], []];
   for (const name of listNames(folder, format).filter((each) => !isSpared(each))) {
     const file = openOld(folder, name);
@@ -134,6 +136,39 @@ async function findStale(
   return { removed, kept };
 }
 
+/** Whether a version before format 3, which kept no manifest, has written here. */
+function hasOlderOutput(folder: string, { formats }: FolderContent): boolean {
+  const find = (name: string): OldFile | undefined => openOld(folder, name);
+  return Object.values(formats).some((format) =>
+    listNames(folder, format).some((name) => {
+      const file = find(name);
+      return file && format.recognize(file, find) === 'own';
+    }),
+  );
+}
+
+/** Renames each of these files that the user made or edited, and returns the new names. */
+async function backUpUserFiles(
+  folder: string,
+  content: FolderContent,
+  before: readonly FileSet[],
+  names: readonly string[],
+): Promise<string[]> {
+  const isOlder = before.length === 0 && hasOlderOutput(folder, content);
+  const backups: string[] = [];
+  for (const name of names) {
+    const file = openOld(folder, name);
+    if (!file || (isOlder && !file.isEdited)) continue;
+    const hash = await hashFile(folder, name);
+    if (before.some(({ files }) => files[name] === hash)) continue;
+    let backup = `${name}.bak`;
+    for (let number = 2; findEntry(folder, backup) || names.includes(backup); number++) backup = `${name}.bak${number}`;
+    await rename(join(folder, name), join(folder, backup));
+    backups.push(backup);
+  }
+  return backups;
+}
+
 function* hashing(content: Output['content'], done: (hash: string) => void): Output['content'] {
   const hash = createHash('sha256');
   for (const piece of typeof content === 'string' ? [content] : content) {
@@ -146,7 +181,7 @@ function* hashing(content: Output['content'], done: (hash: string) => void): Out
 async function update(folder: string, content: FolderContent): Promise<FolderChanges> {
   const { owner, formats, wanted, sessions, isWithdrawn } = content;
   const before = readManifest(folder);
-  const changes: FolderChanges = { written: [], removed: [], kept: [] };
+  const changes: FolderChanges = { written: [], removed: [], kept: [], backups: [] };
   const [outputs, sets]: [Output[], FileSet[]] = [[], []];
 
   for (const [name, format] of Object.entries(formats)) {
@@ -183,7 +218,8 @@ async function update(folder: string, content: FolderContent): Promise<FolderCha
   const emptied = new Set(changes.removed.flatMap((name) => listParents(name).slice(1)));
   const takesPlace = (name: string): boolean => emptied.has(name) || listParents(name).some((each) => stale.has(each));
   checkOutputs(folder, [...changes.written.filter((name) => !takesPlace(name)), ...stale, MANIFEST]);
-  // These go first, while the files by which they are recognized are still there.
+  changes.backups = await backUpUserFiles(folder, content, before, changes.written);
+  // These go before anything is written, while the files by which they are recognized are still there.
   for (const name of changes.removed) await unlink(join(folder, name));
   for (const name of [...emptied].sort().reverse())
     if (readdirSync(join(folder, name)).length === 0) await rmdir(join(folder, name));
@@ -206,9 +242,12 @@ export function updateFolder(named: string, content: FolderContent): Promise<Fol
   return withOutputFolder(named, (folder) => update(folder, content));
 }
 
-/** What to tell the user about stale files. */
-export function describeStale({ removed, kept }: FolderChanges): string[] {
+/** What to tell the user about the files that were already there. */
+export function describeStale({ removed, kept, backups }: FolderChanges): string[] {
   return [
+    ...(backups.length > 0
+      ? [`Files that you made or edited were in the way, and are now: ${listSome(backups)}.`]
+      : []),
     ...(removed.length > 0 ? [`Removed as out of date: ${listSome(removed)}.`] : []),
     ...(kept.length > 0
       ? [

@@ -145,6 +145,15 @@ describe('message lists', () => {
     expect(session('a-A').cycles[0].steps[0]).toMatchObject({ ms: null, usage: null, cost: null });
   });
 
+  test("long integers in a call's arguments keep every digit", async () => {
+    const written =
+      '{"id":1234567890123456789,"all":[-9007199254740993,0.12345678901234568],"as":"1234567890123456789"}';
+    const log = json([user('Go.'), says(null, call('a', 'look', 'ARGUMENTS')), result('a', 'Done.'), says('Yes.')]);
+    const { lab, session } = await holding({ 'a.json': log.replace('"ARGUMENTS"', written) });
+    await lab.ok('import a.json --name s');
+    expect(session('a-A').cycles[0].steps[0].calls[0].arguments).toBe(written);
+  });
+
   test('odd histories keep every message and call', async () => {
     const { lab, session } = await holding({ 'odd.json': json(ODD) });
     const { stderr } = await lab.ok('import odd.json --name s');

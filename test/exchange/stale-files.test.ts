@@ -53,6 +53,14 @@ describe.each([
     expect(lab.read('out/transcripts/gone-A.md')).toContain('My own remark.');
   });
 
+  test('a folder that was not touched gets no backups', async () => {
+    const { lab, files } = await written('export');
+    const before = files();
+    age(lab);
+    await lab.ok('export s --out out');
+    expect(files()).toEqual(before);
+  });
+
   test("another study's export stays", async () => {
     const { lab, files } = await written('export');
     const before = files();
@@ -61,6 +69,22 @@ describe.each([
     await lab.ok('export t --out out');
     expect(files()).toEqual(expect.arrayContaining(before));
   });
+});
+
+test('a file that the user made or edited is renamed, and never overwritten', async () => {
+  const { lab } = await written('report');
+  for (const text of ['First edit.', 'Second edit.']) {
+    lab.write('out/report.tex', text);
+    expect((await lab.ok('report s --out out')).stderr).toMatch(/are now: report\.tex\.bak2?\./);
+  }
+  lab.write('paper/report.md', 'My draft.');
+  await lab.ok('report s --out paper');
+  expect(['out/report.tex.bak', 'out/report.tex.bak2', 'paper/report.md.bak'].map((name) => lab.read(name))).toEqual([
+    'First edit.',
+    'Second edit.',
+    'My draft.',
+  ]);
+  expect(lab.read('out/report.tex')).toContain('\\begin');
 });
 
 test('a format that was not asked for is written again only to take a withdrawn session out', async () => {

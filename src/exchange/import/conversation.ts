@@ -5,6 +5,7 @@ import { type Completion, isRecord, type ToolCall, type ToolDefinition } from '.
 import type { ModelSpec } from '../../session/model-spec.js';
 import { UNKNOWN_MODEL, UNKNOWN_PROVIDER } from '../../session/placeholders.js';
 import { checkJsonText } from './json-meter.js';
+import { parseKeepingDigits, stringifyKeepingDigits } from './long-integers.js';
 import type { SessionMetadata } from './session-metadata.js';
 
 export type Imported = NonNullable<Header['imported']>;
@@ -161,7 +162,7 @@ export function withRevision(model: ModelSpec, revision: string | undefined): Mo
 export function parsedIfJson(text: unknown): unknown {
   if (typeof text === 'string') checkJsonText('JSON inside a text', text);
   try {
-    return typeof text === 'string' ? JSON.parse(text) : text;
+    return typeof text === 'string' ? parseKeepingDigits(text) : text;
   } catch {
     return text;
   }
@@ -179,5 +180,5 @@ export function callsWrittenAsJson(text: string): ToolCall[] {
 }
 
 export function writtenArguments(value: unknown): string {
-  return typeof value === 'string' ? value : JSON.stringify(value ?? {});
+  return typeof value === 'string' ? value : stringifyKeepingDigits(value ?? {});
 }

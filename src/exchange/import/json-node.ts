@@ -7,6 +7,7 @@ import { InputError } from '../../text/input-error.js';
 import { checkJsonText } from './json-meter.js';
 import { type JsonPath, lineAt, lineOfMistake, lineOfValue, splitJoined } from './json-place.js';
 import { checkCount, checkMemory, MOST_ITEMS } from './limits.js';
+import { parseKeepingDigits } from './long-integers.js';
 
 interface Origin {
   file: string;
@@ -117,7 +118,7 @@ export function decode(file: string, bytes: Uint8Array): string {
 
 function parseText(origin: Origin): JsonNode | undefined {
   try {
-    return new JsonNode(JSON.parse(origin.text), origin);
+    return new JsonNode(parseKeepingDigits(origin.text), origin);
   } catch (error) {
     if (error instanceof SyntaxError) return undefined;
     throw error;
