@@ -103,7 +103,6 @@ async function gatherEvidence(
     where,
     onProgress,
     isByStudy: by === 'study',
-    keepsProse: !isPageOnly,
   });
   return { selection, protocols, rated: ratedRubrics(selection), served: servedModels(selection), isPageOnly };
 }

@@ -74,10 +74,9 @@ export function applyEvent(session: Session, event: Event): void {
     case 'result': {
       const call = findPendingCall(session, event);
       expect(!call.message || call.message.reply, event);
-      const { text, isError, change, files, picture, mail, leaves, isUnknown } = event;
-      call.result = { text, isError, change, files, picture, mail, leaves, isUnknown };
-      if (change) addChange(session, change, event);
-      addFileChanges(session, 'agent', files, event);
+      call.result = event;
+      if (event.change) addChange(session, event.change, event);
+      addFileChanges(session, 'agent', event.files, event);
       break;
     }
     case 'cycle_ended': {

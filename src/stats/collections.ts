@@ -16,15 +16,16 @@ export function sortedNames(names: Iterable<string>): string[] {
 
 export type Group<T> = [T, ...T[]];
 
+export function addToGroup<T, Key>(groups: Map<Key, Group<T>>, key: Key, item: T): void {
+  const group = groups.get(key);
+  if (group) group.push(item);
+  else groups.set(key, [item]);
+}
+
 /** Groups come in the order in which their first items do. */
 export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, Group<T>> {
   const groups = new Map<Key, Group<T>>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
+  for (const item of items) addToGroup(groups, keyOf(item), item);
   return groups;
 }
 

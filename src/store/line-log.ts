@@ -12,6 +12,7 @@ import {
 import { dirname } from 'node:path';
 import { promisify } from 'node:util';
 import { getErrorMessage } from '../text/input-error.js';
+import { remembered } from '../text/remembering.js';
 import { DamagedDataError, flushFolder } from './files.js';
 import { inWritingTurn } from './open-files.js';
 import { entryAt, openPlain, plainEntry, withPlain } from './plain-files.js';
@@ -31,6 +32,29 @@ function isJson(text: string): boolean {
     return false;
   }
 }
+
+/** For long text that is not plain ASCII, `transcode` is about twice as fast as `toString`. */
+const decode = (bytes: Buffer): string =>
+  isAscii(bytes) ? bytes.toString() : transcode(bytes, 'utf8', 'utf16le').toString('utf16le');
+
+/** Where a record is in its file. */
+export class StoredLine {
+  constructor(
+    private readonly log: LineLog,
+    private readonly start: number,
+    /** In bytes. */
+    readonly length: number,
+  ) {}
+
+  /** It was validated when it was first read. */
+  readAgain(): unknown {
+    return this.log.readAgain(this.start, this.length);
+  }
+}
+
+/** Records are mostly read again in order, and several times over, so the bytes after one are read with it and kept. */
+const READ_AHEAD = 1 << 20;
+let lastRead: { log: LineLog; start: number; bytes: Buffer; records: Map<number, unknown> } | undefined;
 
 /**
  * An append-only file of JSON lines. Anyone may follow it; only the holder of its lock may append.
@@ -53,7 +77,7 @@ export class LineLog {
    */
   constructor(
     readonly path: string,
-    private readonly accept: (line: string) => void,
+    private readonly accept: (line: string, stored?: StoredLine) => void,
     private readonly begin?: () => Promise<unknown>,
   ) {}
 
@@ -75,21 +99,39 @@ export class LineLog {
     if (whole.length === 0) return false;
 
     const isText = isUtf8(whole);
-    // For long text that is not plain ASCII, this is about twice as fast as `toString`.
-    const text = isText && !isAscii(whole) ? transcode(whole, 'utf8', 'utf16le').toString('utf16le') : whole.toString();
-    const lines = text.split('\n');
+    const lines = (isText ? decode(whole) : whole.toString()).split('\n');
+    let start = 0;
     for (const [index, line] of lines.entries()) {
+      const end = index + 1 < lines.length ? whole.indexOf(NEWLINE, start) : whole.length;
       try {
         if (!isText && line.includes('\uFFFD')) throw new Error('this is not UTF-8 text');
-        if (line.trim() !== '') this.take(line);
+        if (line.trim() !== '') this.take(line, new StoredLine(this, this.end + start, end - start));
       } catch (error) {
         throw new DamagedDataError(`${this.path}:${this.newlines + index + 1}: ${getErrorMessage(error)}`);
       }
+      start = end + 1;
     }
     this.end += whole.length;
     this.newlines += lines.length - 1;
     this.lacksNewline = whole.length > ended;
     return true;
+  }
+
+  /** The record in those bytes. Throws a `DamagedDataError` if the file has been replaced or rewritten since. */
+  readAgain(start: number, length: number): unknown {
+    if (lastRead?.log !== this || start < lastRead.start || start + length > lastRead.start + lastRead.bytes.length) {
+      const size = Math.max(length, Math.min(READ_AHEAD, this.end - start));
+      const bytes = this.isReplaced ? Buffer.alloc(0) : this.readBytes(start, size);
+      lastRead = { log: this, start, bytes, records: new Map() };
+    }
+    const { bytes, records, start: first } = lastRead;
+    return remembered(records, start, () => {
+      try {
+        return JSON.parse(decode(bytes.subarray(start - first, start - first + length)).trim());
+      } catch {
+        throw new DamagedDataError(`${this.path} was changed while it was being read. Try again.`);
+      }
+    });
   }
 
   /** Resolves once the record is on disk and accepted. After a failure the log is as it was, and may be tried again. */
@@ -104,8 +146,8 @@ export class LineLog {
     return written;
   }
 
-  private take(line: string): void {
-    this.accept(line);
+  private take(line: string, stored?: StoredLine): void {
+    this.accept(line, stored);
     this.hasLines = true;
   }
 
@@ -153,9 +195,12 @@ export class LineLog {
     const file = plainEntry(this.path, 'file');
     this.identity ??= identify(file);
     const size = file?.size ?? 0;
-    if (size <= this.end) return Buffer.alloc(0);
-    const bytes = Buffer.allocUnsafe(size - this.end);
-    const length = withPlain(this.path, 'read', (file) => readSync(file, bytes, 0, bytes.length, this.end));
+    return size > this.end ? this.readBytes(this.end, size - this.end) : Buffer.alloc(0);
+  }
+
+  private readBytes(start: number, size: number): Buffer {
+    const bytes = Buffer.allocUnsafe(size);
+    const length = withPlain(this.path, 'read', (file) => readSync(file, bytes, 0, size, start));
     return bytes.subarray(0, length);
   }
 }

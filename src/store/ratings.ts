@@ -17,6 +17,7 @@ import { plainEntry, readPlain } from './plain-files.js';
 import type { SessionLog } from './session-log.js';
 import { replaceFile } from './staging.js';
 import type { Study } from './study.js';
+import { leaveTextOnDisk } from './text-on-disk.js';
 
 const keptRubricSchema = z.object({ format: formatSchema, rubric: rubricSchema, asked: z.string() });
 /** `asked` is the whole request that follows the transcript. */
@@ -156,8 +157,9 @@ export class Ratings {
     let file = this.files.get(log);
     if (!file) {
       const verdicts = new Verdicts(log?.session);
-      const lines = new LineLog(join((log ?? this.study).folder, 'verdicts.jsonl'), (line) => {
-        verdicts.apply(parseStored(line, ratingRecordSchema));
+      const lines = new LineLog(join((log ?? this.study).folder, 'verdicts.jsonl'), (line, stored) => {
+        const record = parseStored(line, ratingRecordSchema);
+        verdicts.apply(this.study.leavesText ? leaveTextOnDisk(record, stored) : record);
         this.revision++;
       });
       file = { verdicts, lines };

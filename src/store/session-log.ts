@@ -6,9 +6,10 @@ import { applyEvent, newSession } from '../session/fold.js';
 import { type OperatorMessage, openMessage, type Session } from '../session/session.js';
 import { DamagedDataError, parseStored, syncFolder } from './files.js';
 import { type Interjection, pendingInterjections } from './interjections.js';
-import { LineLog } from './line-log.js';
+import { LineLog, type StoredLine } from './line-log.js';
 import { entryAt, plainEntry, readPlain } from './plain-files.js';
 import { Replies } from './replies.js';
+import { leaveTextOnDisk } from './text-on-disk.js';
 
 export const EVENTS_FILE = 'events.jsonl';
 /** Thousands of sessions may begin in one folder, and those that begin this close together share a flush of it. */
@@ -34,6 +35,7 @@ export class SessionLog {
   constructor(
     readonly folder: string,
     planned?: Header,
+    private readonly leavesText = false,
   ) {
     this.name = basename(folder);
     this.id = `${basename(dirname(folder))}/${this.name}`;
@@ -108,9 +110,11 @@ export class SessionLog {
   }
 
   private openFiles(): NonNullable<SessionLog['files']> {
-    const accept = (line: string): void => {
-      if (this.isStored) applyEvent(this.session, parseStored(line, eventSchema));
-      else {
+    const accept = (line: string, stored?: StoredLine): void => {
+      if (this.isStored) {
+        const event = parseStored(line, eventSchema);
+        applyEvent(this.session, this.leavesText ? leaveTextOnDisk(event, stored) : event);
+      } else {
         const header = parseStored(line, storedHeaderSchema);
         this.session ??= newSession(header);
       }

@@ -77,10 +77,11 @@ export class Study {
   private heldHere = false;
   private recordVersion = '';
 
-  /** With `only`, no other session is read until `readAll`. */
+  /** With `only`, no other session is read until `readAll`. With `leavesText`, long texts stay on disk. */
   constructor(
     readonly folder: string,
     private only?: readonly string[],
+    readonly leavesText = false,
   ) {
     this.name = basename(folder);
     this.notebook = new Notebook(folder);
@@ -226,7 +227,9 @@ export class Study {
     for (const log of logs) {
       try {
         if (log.isReplaced) {
-          this.sessions = this.sessions.map((other) => (other === log ? new SessionLog(log.folder) : other));
+          this.sessions = this.sessions.map((other) =>
+            other === log ? new SessionLog(log.folder, undefined, this.leavesText) : other,
+          );
           changed = true;
         } else changed = log.refresh() || changed;
       } catch (error) {
@@ -251,7 +254,7 @@ export class Study {
       if (!header && !hasLog(this.folder, name)) continue;
       this.seen.add(name);
       try {
-        const log = new SessionLog(join(this.folder, name), header);
+        const log = new SessionLog(join(this.folder, name), header, this.leavesText);
         if (header) this.folderless.set(name, log);
         found.push(log);
       } catch (error) {

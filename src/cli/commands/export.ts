@@ -1,10 +1,9 @@
 import { EXPORT_FORMATS } from '../../exchange/export/files.js';
 import { writeExport } from '../../exchange/export/folder.js';
 import { INCLUSIONS, select, staleWarnings } from '../../report/compute/selection/selection.js';
-import { collectEarly } from '../../report/memory.js';
+import { openForAnalysis } from '../../report/open.js';
 import { unique } from '../../stats/collections.js';
 import { describeStale } from '../../store/output-folder.js';
-import { openStudy } from '../../store/studies.js';
 import { plural } from '../../text/format.js';
 import { makeCommandProgress } from '../command-progress.js';
 import { readChoices } from '../flags.js';
@@ -13,11 +12,10 @@ import { type CommonOptions, EXIT, type ExitCode, print, printJson, tell } from 
 type ExportOptions = CommonOptions & { format?: string; out?: string };
 
 export async function exportStudy(name: string, options: ExportOptions): Promise<ExitCode> {
-  collectEarly();
   const formats = unique(
     options.format === undefined ? EXPORT_FORMATS : readChoices('--format', options.format, EXPORT_FORMATS),
   );
-  const study = openStudy(options.dir, name);
+  const study = openForAnalysis(options.dir, name);
   const { out = `${study.name}-export` } = options;
   const selection = await select([study], INCLUSIONS, undefined, { onProgress: makeCommandProgress() });
   const { subjects, exclusions } = selection;

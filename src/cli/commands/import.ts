@@ -1,8 +1,8 @@
 import { importInto } from '../../exchange/import/import-study.js';
 import { readLogs } from '../../exchange/import/log-files.js';
+import { collectEarly } from '../../exchange/import/memory.js';
 import type { PlacedSession } from '../../exchange/import/placing.js';
 import { splitModelId } from '../../models/model-id.js';
-import { collectEarly } from '../../report/memory.js';
 import { groupBy } from '../../stats/collections.js';
 import { tally } from '../../stats/summary.js';
 import { NAME } from '../../study/planning/study-file.js';

@@ -3,8 +3,8 @@ import { type FollowUp, planFollowUp } from '../../report/compute/follow-up.js';
 import { readMeasuresFile } from '../../report/compute/measures/own.js';
 import { writeUnits } from '../../report/compute/observations/units.js';
 import { select } from '../../report/compute/selection/selection.js';
+import { openForAnalysis } from '../../report/open.js';
 import { POWER } from '../../stats/planning.js';
-import { openStudy } from '../../store/studies.js';
 import { formatCost, plural } from '../../text/format.js';
 import { InputError } from '../../text/input-error.js';
 import { readWholeNumber } from '../../text/whole-number.js';
@@ -75,7 +75,9 @@ export async function power(name: string, options: PowerOptions): Promise<ExitCo
   const difference = readDifference(options.difference);
   const tests = options.tests === undefined ? undefined : readWholeNumber('--tests', options.tests, [1, 10_000]);
   const measures = options.measures === undefined ? undefined : readMeasuresFile(options.measures);
-  const selection = await select([openStudy(options.dir, name)], [], measures, { onProgress: makeCommandProgress() });
+  const selection = await select([openForAnalysis(options.dir, name)], [], measures, {
+    onProgress: makeCommandProgress(),
+  });
   const plan = planFollowUp(selection, { measure: options.measure, difference, tests });
   if (selection.scripted) tell('This pilot is scripted, so the plan says nothing about any real model.');
   if (options.json) printJson(plan);

@@ -2,7 +2,7 @@ import { FINDINGS } from '../../document/blocks.js';
 import { OVERVIEW } from '../../document/page.js';
 import { readMeasuresFile } from '../../report/compute/measures/own.js';
 import { type Exclusion, INCLUSIONS } from '../../report/compute/selection/selection.js';
-import { collectEarly } from '../../report/memory.js';
+import { openForAnalysis } from '../../report/open.js';
 import { FORMATS, type Format } from '../../report/render/formats/files.js';
 import { writeReportFiles } from '../../report/render/formats/folder.js';
 import { latexDocument } from '../../report/render/formats/latex.js';
@@ -10,7 +10,6 @@ import { markdownDocument } from '../../report/render/formats/markdown.js';
 import { plainLines, printedWidth, summaryLines } from '../../report/render/terminal/plain-text.js';
 import { buildPage, buildReport, type Report } from '../../report/report.js';
 import { describeStale } from '../../store/output-folder.js';
-import { openStudy } from '../../store/studies.js';
 import { plural } from '../../text/format.js';
 import { InputError } from '../../text/input-error.js';
 import { suggest } from '../../text/suggest.js';
@@ -57,7 +56,6 @@ function chooseExitCode(excluded: readonly Exclusion[]): ExitCode {
 }
 
 export async function report(studies: string[], options: ReportOptions): Promise<ExitCode> {
-  collectEarly();
   const { dir, html, out, json, section, full, where } = options;
   const by = options.by === undefined ? undefined : readChoice('--by', options.by, ['study'] as const);
   const include = options.include === undefined ? [] : readChoices('--include', options.include, INCLUSIONS);
@@ -69,7 +67,7 @@ export async function report(studies: string[], options: ReportOptions): Promise
     );
   }
   const measures = options.measures === undefined ? undefined : readMeasuresFile(options.measures);
-  const opened = studies.map((name) => openStudy(dir, name));
+  const opened = studies.map((name) => openForAnalysis(dir, name));
   const order = { include, measures, where, by, onProgress: makeCommandProgress() };
   const width = printedWidth(process.stdout.columns);
   if (!json && !printer && !full && [section, html, out].every((option) => option === undefined)) {

@@ -2,7 +2,6 @@
 import { readdirSync } from 'node:fs';
 import { constants, getPriority, setPriority } from 'node:os';
 import { join } from 'node:path';
-import { collectEarly } from '../../report/memory.js';
 import type { Palette } from '../../report/render/terminal/charts.js';
 import { drawPage } from '../../report/render/terminal/page.js';
 import { terminalSections } from '../../report/render/terminal/sections.js';
@@ -42,7 +41,7 @@ function layOut(report: Report, { withForks, width }: ReportRequest): LaidOutRep
 
 async function answer(order: ReportRequest): Promise<ReportAnswer> {
   study?.refresh();
-  study ??= new Study(folder);
+  study ??= new Study(folder, undefined, true);
   const source = `${order.withForks} ${getState(study)}`;
   if (latest?.source !== source) {
     // The old report goes first, or both would be in memory.
@@ -58,9 +57,13 @@ async function answer(order: ReportRequest): Promise<ReportAnswer> {
   return { laidOut: layOut(latest.report, order) };
 }
 
-collectEarly();
 // Keys and agents come first. At the lowest priority, a local model that fills every core would starve the report.
 setPriority(Math.min(constants.priority.PRIORITY_LOW, getPriority() + GIVING_WAY));
 process.on('message', async (order: ReportRequest) => {
-  process.send?.(await answer(order).catch((error: unknown): ReportAnswer => ({ problem: getErrorMessage(error) })));
+  const reply = await answer(order).catch((error: unknown): ReportAnswer => {
+    // A log may have been rewritten, so the next request reads the study anew.
+    [study, latest] = [undefined, undefined];
+    return { problem: getErrorMessage(error) };
+  });
+  process.send?.(reply);
 });

@@ -8,7 +8,7 @@ import type { Time } from '../../../stats/survival.js';
 import { rememberPerObject } from '../../../text/remembering.js';
 import type { CycleRange, Measure } from '../measures/measure.js';
 import { listMeasures } from '../measures/measures.js';
-import { haveUnplannedLengths, isCutShort } from '../measures/metrics.js';
+import { haveUnplannedLengths, isCutShort, perCycle } from '../measures/metrics.js';
 import { isCounted } from '../ratings/panel.js';
 import type { Unit } from '../selection/sampling.js';
 import type { ReportSession, Selection } from '../selection/selection.js';
@@ -165,6 +165,8 @@ export function joinRows(rows: Observation[]): Observation[] {
 
 /** The whole table: every measure that has any value, in each design. */
 export function observeAll(selection: Selection): Sample[] {
+  // A large study's text is on disk, so all that is counted in a session is counted while it is at hand.
+  for (const subject of selection.subjects) for (const metric of subject.metrics) perCycle(subject, metric);
   return findDesigns(selection)
     .flatMap((design) => listMeasures(selection, design.subjects).map((measure) => observe(design, measure)))
     .filter(({ observations }) => observations.length > 0);

@@ -43,9 +43,10 @@ export class Panel {
   readonly subjects: ReportSession[];
   readonly evaluators: string[];
   private readonly rows: Map<ReportSession, number>;
-  /** For each subject, each evaluator's repeats. */
-  private readonly asked: Record<'usual' | 'reversed', Map<string, Verdict[]>[]>;
-  private readonly cycles: Map<ReportSession, number>;
+  /** The repeats in each cell of the table, row after row. */
+  private readonly asked: Record<'usual' | 'reversed', (Verdict[] | undefined)[]> = { usual: [], reversed: [] };
+  /** By row. */
+  private readonly cycles: number[] = [];
   private readonly tables = new Map<string | null, RatingTable>();
 
   constructor(
@@ -59,22 +60,18 @@ export class Panel {
     this.from = stretch.from;
     this.cycle = stretch.cycle;
     this.window = stretch.window;
-    this.cycles = new Map(verdicts.map((each) => [each.subject, each.verdict.cycle]));
     this.hasScriptedEvaluators = isScripted(verdict.evaluator);
     this.facets = listFacets(rubric);
     this.subjects = unique(verdicts.map((each) => each.subject));
     this.conditions = unique(this.subjects.map(({ condition }) => condition));
     this.evaluators = sortedNames(verdicts.map((each) => each.verdict.evaluator));
     this.rows = new Map(this.subjects.map((each, row) => [each, row]));
-    const arranged = (reversed: boolean): Map<string, Verdict[]>[] => {
-      const inOrder = groupBy(
-        verdicts.filter((each) => each.verdict.reversed === reversed),
-        (each) => each.subject,
-      );
-      const verdictsOn = (each: ReportSession): Verdict[] => inOrder.get(each)?.map((member) => member.verdict) ?? [];
-      return this.subjects.map((each) => groupBy(verdictsOn(each), ({ evaluator }) => evaluator));
-    };
-    this.asked = { usual: arranged(false), reversed: arranged(true) };
+    for (const { subject, verdict: given } of verdicts) {
+      const cells = this.asked[given.reversed ? 'reversed' : 'usual'];
+      const cell = this.findCell(subject, given.evaluator);
+      cells[cell] = cells[cell]?.concat(given) ?? [given];
+      this.cycles[this.rows.get(subject) ?? 0] = given.cycle;
+    }
   }
 
   get condition(): string {
@@ -89,7 +86,7 @@ export class Panel {
   }
 
   get hasSameEvaluators(): boolean {
-    return this.asked.usual.every(({ size }) => size === this.evaluators.length);
+    return this.subjects.every((each) => this.countEvaluators(each) === this.evaluators.length);
   }
 
   get level(): MeasurementLevel {
@@ -99,7 +96,7 @@ export class Panel {
 
   /** Whether any session was put to more than one evaluator. None is where each model rates only itself. */
   get hasOverlap(): boolean {
-    return this.asked.usual.some(({ size }) => size > 1);
+    return this.subjects.some((each) => this.countEvaluators(each) > 1);
   }
 
   get hasOtherConditions(): boolean {
@@ -112,7 +109,7 @@ export class Panel {
 
   /** The last cycle that evaluators saw of a session. It comes before the panel's where the session left. */
   getCycle(subject: ReportSession): number {
-    return this.cycles.get(subject) ?? this.cycle;
+    return this.cycles[this.rows.get(subject) ?? -1] ?? this.cycle;
   }
 
   /** A scale's ends. */
@@ -149,7 +146,7 @@ export class Panel {
   }
 
   repeats(subject: ReportSession, evaluator: string, reversed = false): Verdict[] {
-    return this.asked[reversed ? 'reversed' : 'usual'][this.rows.get(subject) ?? -1]?.get(evaluator) ?? [];
+    return this.asked[reversed ? 'reversed' : 'usual'][this.findCell(subject, evaluator)] ?? [];
   }
 
   /** Subjects × evaluators, with repeats reduced. */
@@ -178,6 +175,16 @@ export class Panel {
 
   consensus(facet: Facet, subject: ReportSession): Consensus {
     return findConsensus(facet, this.getScores(facet, subject));
+  }
+
+  /** −1 if the table has no such cell. */
+  private findCell(subject: ReportSession, evaluator: string): number {
+    const [row, column] = [this.rows.get(subject), this.evaluators.indexOf(evaluator)];
+    return row === undefined || column < 0 ? -1 : row * this.evaluators.length + column;
+  }
+
+  private countEvaluators(subject: ReportSession): number {
+    return this.evaluators.filter((evaluator) => this.repeats(subject, evaluator).length > 0).length;
   }
 }
 
@@ -218,15 +225,14 @@ export function poolVerdicts<Member extends { subject: ReportSession; verdictKey
   rubric: Rubric,
   members: readonly Member[],
 ): Pool<Member>[][] {
-  // With the spread first, V8 would give every member a hidden class of its own.
-  const counted = members
-    .filter(({ subject, verdictKey }) => answersRubric(verdictKey, rubric) && isCounted(subject, rubric))
-    .map((member) => ({ session: member.subject.log.session, ...member }));
+  const counted = members.filter(
+    ({ subject, verdictKey }) => answersRubric(verdictKey, rubric) && isCounted(subject, rubric),
+  );
   const isByScripted = ({ verdictKey }: Member): boolean => isScripted(verdictKey.evaluator);
   const pools = [false, true]
     .flatMap((scripted) => byStretch(counted.filter((member) => isByScripted(member) === scripted)))
     .flatMap(([stretch, all]) =>
-      listGroups(all, ({ subject }) => subject.condition).map((own): Pool<Member> => [stretch, own]),
+      [...groupBy(all, ({ subject }) => subject.condition).values()].map((own): Pool<Member> => [stretch, own]),
     );
   const underCondition = groupBy(pools, ([, [{ subject }]]) => subject.condition);
   return byCondition(selection).flatMap(([condition]) =>

@@ -1,19 +1,20 @@
 // Groups verdicts by the range of cycles that evaluators saw, since only verdicts on the same range are comparable.
-import { finishedCycles, type Session } from '../../../session/session.js';
+import { finishedCycles } from '../../../session/session.js';
 import type { VerdictKey } from '../../../session/verdicts.js';
-import { type Group, groupBy, listGroups, unique } from '../../../stats/collections.js';
+import { addToGroup, type Group, groupBy, unique } from '../../../stats/collections.js';
+import type { ReportSession } from '../selection/selection.js';
 
 export type Stretch = Pick<VerdictKey, 'from' | 'cycle' | 'window'>;
-type Placed = { session: Session; verdictKey: VerdictKey };
+type Placed = { subject: ReportSession; verdictKey: VerdictKey };
 
-const isLastWord = ({ session, verdictKey }: Placed): boolean =>
-  session.left !== undefined && verdictKey.cycle === finishedCycles(session);
+const isLastWord = ({ subject: { log }, verdictKey }: Placed): boolean =>
+  log.session.left !== undefined && verdictKey.cycle === finishedCycles(log.session);
 
 /** A session that left early was rated whole, and that verdict is used at every later cut-off up to its planned length. */
 function findCutOffs(all: readonly Placed[]): (placed: Placed) => number[] {
   const longest = all.reduce((most, { verdictKey }) => Math.max(most, verdictKey.cycle), 0);
-  const plannedOf = ({ session }: Placed): number =>
-    session.cycleTotal === 'unlimited' ? longest : session.cycleTotal;
+  const plannedOf = ({ subject: { log } }: Placed): number =>
+    log.session.cycleTotal === 'unlimited' ? longest : log.session.cycleTotal;
   const within = (cycles: readonly number[], placed: Placed): number[] =>
     cycles.filter((cycle) => cycle >= placed.verdictKey.cycle && cycle <= plannedOf(placed));
   const cyclesOf = (some: readonly Placed[]): number[] =>
@@ -32,7 +33,7 @@ function findCutOffs(all: readonly Placed[]): (placed: Placed) => number[] {
 
 /** Of a window that was rated again when its session had grown, only the longer counts. */
 function keepLongest<T extends Placed>(window: readonly T[]): T[] {
-  return [...groupBy(window, ({ session }) => session).values()].flatMap((own) => {
+  return [...groupBy(window, ({ subject }) => subject).values()].flatMap((own) => {
     const longest = own.reduce((most, { verdictKey }) => Math.max(most, verdictKey.cycle), 0);
     return own.filter(({ verdictKey }) => verdictKey.cycle === longest);
   });
@@ -46,11 +47,9 @@ export function byStretch<T extends Placed>(all: readonly T[]): [Stretch, Group<
       const members = window === null ? alike : keepLongest(alike);
       const last = members.reduce((most, { verdictKey }) => Math.max(most, verdictKey.cycle), 0);
       const cyclesFor = window === null ? findCutOffs(members) : () => [last];
-      const placed = members.flatMap((member) => cyclesFor(member).map((cycle) => ({ member, cycle })));
-      return listGroups(placed, ({ cycle }) => cycle).map(([first, ...rest]): [Stretch, Group<T>] => [
-        { from, cycle: first.cycle, window },
-        [first.member, ...rest.map(({ member }) => member)],
-      ]);
+      const byCycle = new Map<number, Group<T>>();
+      for (const member of members) for (const cycle of cyclesFor(member)) addToGroup(byCycle, cycle, member);
+      return [...byCycle].map(([cycle, own]): [Stretch, Group<T>] => [{ from, cycle, window }, own]);
     },
   );
   return stretches.sort(([a], [b]) => Number(a.window) - Number(b.window) || a.from - b.from || a.cycle - b.cycle);
