@@ -4,8 +4,10 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { buildReport, runStudy } from '../../src/index.js';
 import { primaryHash } from '../../src/study/planning/primary.js';
+import { labWith } from '../support/agents.js';
 import { near } from '../support/near.js';
 import { SimulatedStudy } from '../support/simulated-study.js';
+import { create } from '../support/studies.js';
 import { ALPHA, BETA, declare, GAMMA, reportOn, scratchDir } from './support.js';
 
 const COUNTED = { primary: { measure: 'memoryOperations', factor: 'audience' } };
@@ -106,6 +108,34 @@ test.each([
   const { finding, test: made } = await primaryOf(declare(plans, { primary: { ...COUNTED.primary, ...changes } }));
   expect(finding).toMatchObject({ kind: 'exploratory', text: expect.stringContaining(reason) });
   expect(made.isConfirmed).toBe(false);
+});
+
+test.each([
+  ['in one arm', ({ writes }) => writes > 0, 1, false],
+  ['in every session at the same point', () => true, 1, true],
+  ['after the cycles that it covers', ({ writes }) => writes > 0, 2, true],
+])('is confirmed only if a change of settings cannot favour an arm: %s', async (_, isChanged, before, isConfirmed) => {
+  const study = declare(APART, COUNTED);
+  const change = JSON.stringify({ type: 'settings_changed', format: 2, at: AT, settings: { context: 'summarize' } });
+  for (const { name } of study.sessions.filter(isChanged)) {
+    const path = join(study.folder, name, 'events.jsonl');
+    const lines = readFileSync(path, 'utf8').trimEnd().split('\n');
+    writeFileSync(path, `${lines.toSpliced(before === 1 ? 1 : lines.length, 0, change).join('\n')}\n`);
+  }
+  const { finding, test: made } = await primaryOf(study);
+  expect([made.isConfirmed, finding.text.includes('settings were changed')]).toEqual([isConfirmed, !isConfirmed]);
+});
+
+test('resume says so before it changes the settings of a primary test', async () => {
+  const { lab } = await labWith();
+  const factors = 'factors: { mood: { a: {}, b: { add_to_prompt: Rest. } } }';
+  await create(
+    lab,
+    `models: [openai/gpt-5.6-sol]\nruns: 1\ncycles: 1\noperator: auto\n${factors}\nprimary: { measure: messages, factor: mood }`,
+  );
+  const warning = 'the primary test cannot be confirmed unless';
+  expect((await lab.ok('resume s --context summarize')).stderr).toContain(warning);
+  expect((await lab.ok('resume s --cycles 2 --context pause --yes')).stderr).not.toContain(warning);
 });
 
 describe('what is added later', () => {

@@ -1,6 +1,6 @@
 import { openStudy } from '../../store/studies.js';
 import { checkCanRun, checkSpendingEnds, modelsNeededBy } from '../../study/planning/can-run.js';
-import { checkChanges, workLeft } from '../../study/running/changes.js';
+import { changesPlannedCycles, checkChanges, workLeft } from '../../study/running/changes.js';
 import { Runner } from '../../study/running/runner.js';
 import { StudyServers } from '../../study/running/servers.js';
 import { assembleProcedure } from '../../study/running/session-run.js';
@@ -11,7 +11,7 @@ import { runHeadless } from '../headless-run.js';
 import { fetchLocalModels } from '../local-models.js';
 import { openScreen } from '../open-screen.js';
 import { tellDamage } from '../open-studies.js';
-import { type CommonOptions, EXIT, type ExitCode, isWatched } from '../output.js';
+import { type CommonOptions, EXIT, type ExitCode, isWatched, tell } from '../output.js';
 
 type ResumeOptions = CommonOptions &
   ConsentOptions &
@@ -34,6 +34,8 @@ export async function resume(name: string, options: ResumeOptions): Promise<Exit
 
   // The study is checked as it would stand with the changes, before they are written.
   checkChanges(study, changes);
+  if (study.record.primary && changesPlannedCycles(study, changes))
+    tell('Warning: the primary test cannot be confirmed unless this change reaches every session at the same point.');
   const budget = changes.budget === undefined ? study.record.budget : changes.budget;
   const work = study.sessions.flatMap((log) => {
     const left = workLeft(log.session, changes);

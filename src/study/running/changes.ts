@@ -62,6 +62,15 @@ export function buildEvents(session: Session, changes: Changes): NewEvent[] {
   ];
 }
 
+/** Whether settings would change within cycles that a session was planned with, which are those of a primary test. */
+export function changesPlannedCycles({ sessions }: Study, changes: Changes): boolean {
+  return sessions.some(({ session }) => {
+    const { cycles } = session.header.settings;
+    const isWithin = cycles === 'unlimited' || finishedCycles(session) < cycles;
+    return isWithin && buildEvents(session, changes).some(({ type }) => type === 'settings_changed');
+  });
+}
+
 export function checkChanges({ sessions, record }: Study, changes: Changes): void {
   const { cycles, budget, operator } = changes;
   const header = sessions.find(({ session }) => !session.header.priced)?.session.header;

@@ -35,6 +35,14 @@ function findChangedModels({ selection, cycles = Infinity }: Frozen): string[] {
   });
 }
 
+/** A change reaches each session at another point, and the arm that is slower, or that needed it, gets more of it. */
+function hasUnevenChanges({ selection, cycles = Infinity }: Frozen): boolean {
+  const histories = unique(selection.subjects.flatMap(({ members }) => members)).map(({ session }) =>
+    JSON.stringify(session.settingsChanges.filter(({ cycle }) => cycle <= cycles)),
+  );
+  return unique(histories).length > 1;
+}
+
 export function listDepartures(study: Study, primary: FrozenPrimary, frozen: Frozen): string[] {
   const { selection, names, cycles, rating, rubric } = frozen;
   const { subjects } = selection;
@@ -56,6 +64,7 @@ export function listDepartures(study: Study, primary: FrozenPrimary, frozen: Fro
     cycles === undefined &&
       subjects.some(({ log }) => log.session.stopped) &&
       'the length of its sessions was not fixed beforehand',
+    hasUnevenChanges(frozen) && 'settings were changed part-way, and not at the same point in every session',
     ...findChangedModels(frozen),
   ];
   return reasons.flatMap((reason) => reason || []);
