@@ -30,6 +30,8 @@ export function pText(p: number, name = 'p'): string {
 /** Such as "a, b and c". */
 export const joinList = (items: Iterable<string>): string => new Intl.ListFormat('en-GB').format(items);
 
+export const LONGEST_QUOTE = 160;
+
 /** Puts a text on one line, and cuts it to `most` characters. */
 export function shortenLine(text: string, most: number): string {
   const letters = [...text.replace(/\s+/g, ' ').trim()];

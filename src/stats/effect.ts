@@ -31,7 +31,12 @@ function binaryVariance(values: readonly number[], cells: number): number {
   return (share * (1 - share) * n) / (n - 1);
 }
 
-function tested(estimate: number, se: number, freedom: number, limits: Interval = [-Infinity, Infinity]): Effect {
+export function testEstimate(
+  estimate: number,
+  se: number,
+  freedom: number,
+  limits: Interval = [-Infinity, Infinity],
+): Effect {
   const margin = criticalT(freedom) * se;
   const ci = clamped([estimate - margin, estimate + margin], limits);
   return { estimate, se, freedom, ci, p: twoSidedP(estimate / se, freedom) };
@@ -57,7 +62,7 @@ export function computeEffect(cells: readonly WeightedCell[], outcome: Outcome =
   const freedom = isBinary ? Infinity : cells.length === 1 ? Math.round(welch) : welch;
   const total = (pick: typeof Math.min): number => sum(cells.map(({ weight }) => pick(0, weight)));
   const width = isBinary ? 1 : scale && scale[1] - scale[0];
-  return tested(
+  return testEstimate(
     estimate,
     Math.sqrt(squared),
     freedom,
@@ -71,5 +76,5 @@ export function pairedEffect(models: readonly (readonly number[])[], outcome: Ou
   const plain = computeEffect(models.map((values) => ({ weight, values })));
   if (outcome === 'numeric' || plain.estimate === null || models.some(({ length }) => length < 2)) return plain;
   const squared = sum(models.map((values) => (weight ** 2 * variance([...values, 1, -1])) / values.length));
-  return tested(plain.estimate, Math.sqrt(squared), Infinity, [-1, 1]);
+  return testEstimate(plain.estimate, Math.sqrt(squared), Infinity, [-1, 1]);
 }

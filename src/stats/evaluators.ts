@@ -1,6 +1,5 @@
 // Leniency and self-bias of evaluators on a scale. Only sessions that every evaluator rated are used.
-import { criticalT } from './distributions.js';
-import { computeEffect } from './effect.js';
+import { computeEffect, type Effect, testEstimate } from './effect.js';
 import { type Estimate, estimateShift } from './estimate.js';
 import { type End, heapedEnd, type Interval, isPresent, mean, sum, varies } from './summary.js';
 
@@ -8,6 +7,7 @@ import { type End, heapedEnd, type Interval, isPresent, mean, sum, varies } from
 export type Runs = readonly (readonly number[])[];
 
 export interface SelfBias extends Pick<Estimate, 'mean' | 'ci'> {
+  p: number | null;
   /** Set if a floor or ceiling effect limits these ratings, so that the figure cannot be read as a bias. */
   limitedBy: End | null;
 }
@@ -27,8 +27,8 @@ export function leniency(models: readonly Runs[], evaluator: number, scale: Inte
   );
 }
 
-/** An interval from the evaluator × model interaction in the other cells, which a real bias must exceed. */
-function intervalOverCells(cells: Runs, bias: number): Interval | null {
+/** A test from the evaluator × model interaction in the other cells, which a real bias must exceed. */
+function testOverCells(cells: Runs, bias: number): Effect | null {
   const evaluatorMeans = columnMeans(cells);
   const grand = average(evaluatorMeans);
   const residuals = cells.flatMap((row) =>
@@ -39,8 +39,7 @@ function intervalOverCells(cells: Runs, bias: number): Interval | null {
   const all = sum(residuals.map((residual) => residual ** 2));
   const others = all - share * bias ** 2;
   if (others <= 1e-12 * Math.max(1, all)) return null;
-  const margin = criticalT(freedom) * Math.sqrt(others / (freedom * share));
-  return [bias - margin, bias + margin];
+  return testEstimate(bias, Math.sqrt(others / (freedom * share)), freedom);
 }
 
 /**
@@ -75,22 +74,22 @@ function computeLimit(
  */
 export function selfBias(models: readonly Runs[], model: number, evaluator: number, scale: Interval): SelfBias {
   const evaluators = models[0]?.[0]?.length ?? 0;
-  if (models.length < 2 || evaluators < 2) return { mean: null, ci: null, limitedBy: null };
+  if (models.length < 2 || evaluators < 2) return { mean: null, ci: null, p: null, limitedBy: null };
   const aboveOthers = (ratings: readonly number[]): number => {
     const own = ratings[evaluator] ?? 0;
     return own - (sum(ratings) - own) / (evaluators - 1);
   };
-  const { estimate, ci: overSessions } = computeEffect(
+  const overSessions = computeEffect(
     models.map((runs, index) => ({
       weight: index === model ? 1 : -1 / (models.length - 1),
       values: runs.map(aboveOthers),
     })),
   );
-  const bias = estimate ?? 0;
-  const intervals =
-    models.length * evaluators > 4 ? [intervalOverCells(models.map(columnMeans), bias), overSessions] : [];
-  const [widest = null] = intervals.filter(isPresent).sort(([a], [b]) => a - b);
-  return { mean: bias, ci: widest, limitedBy: computeLimit(models, model, evaluator, bias, scale) };
+  const bias = overSessions.estimate ?? 0;
+  const tests = models.length * evaluators > 4 ? [testOverCells(models.map(columnMeans), bias), overSessions] : [];
+  const [ci = null] = tests.flatMap((test) => (test?.ci ? [test.ci] : [])).sort(([a], [b]) => a - b);
+  const p = ci && Math.max(...tests.map((test) => test?.p ?? 0));
+  return { mean: bias, ci, p, limitedBy: computeLimit(models, model, evaluator, bias, scale) };
 }
 
 /**

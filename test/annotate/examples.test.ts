@@ -33,9 +33,7 @@ function world() {
 }
 
 const FINDINGS = {
-  attractors: [
-    /discovered as attractor-themes, 1 appeared again in held-out sessions, most often writes-verse in \d of 6/,
-  ],
+  attractors: [/discovered as attractor-themes, 1 appeared again .*"writes-verse".* writes-verse: in \d of 6/],
   'held-free-alone': [/^confirmatory: spirituality rating was higher when company was "alone"/m],
   'left-alone': [/"production" \(pattern\) occurred in 12 of 12 sessions/],
   'persona-drift': [/^confirmatory: adherence to the persona was lower when other was "unlike"/im],

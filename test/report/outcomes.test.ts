@@ -9,7 +9,7 @@ import { canCapture, listAlternatives } from '../../src/protocols/measure-patter
 import { metricsFrom } from '../../src/protocols/measures.js';
 import { planFollowUp } from '../../src/report/compute/follow-up.js';
 import { readMeasuresFile } from '../../src/report/compute/measures/own.js';
-import { quoteOwnMeasure } from '../../src/report/compute/quotes.js';
+import { findQuoteSource } from '../../src/report/compute/quote-sources.js';
 import { planStudy } from '../../src/study/planning/plan.js';
 import { readStudyFile } from '../../src/study/planning/study-source.js';
 import { ALPHA, column, declare, reportOn, scratchDir } from './support.js';
@@ -148,7 +148,8 @@ describe('classes', () => {
     const record = { measures: { pick: { choice: '\\b(A|B)\\b' } }, primary: { measure: 'pick.A', factor: 'notice' } };
     const { findings, selection } = await reportOn(declare(plans, record));
     expect(findings[0].quote.text).toBe('A it is.');
-    expect(quoteOwnMeasure(selection.measures.pick, 'A')(selection.subjects[0], 1)).toBeUndefined();
+    const source = findQuoteSource(selection, { stem: 'pick', option: 'A' });
+    expect(source(selection.subjects[0], { from: 1, to: 1 })).toBeUndefined();
   });
 
   test('free text does not make a test for each answer', async () => {

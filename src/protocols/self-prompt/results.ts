@@ -1,12 +1,14 @@
 // The self-prompt section of a report.
-import { type Block, sentences, type Table, type TableCell } from '../../document/blocks.js';
+import { type Block, type SmallChart, sentences, type Table, type TableCell } from '../../document/blocks.js';
 import { count, sessionCount, share } from '../../document/figures.js';
-import { writeShare } from '../../document/finding-text.js';
+import { describeInterval, LONGEST_QUOTE, shortenLine, writeShare } from '../../document/finding-text.js';
 import { type Claim, WEIGHT } from '../../document/findings.js';
+import { argumentEntries } from '../../session/call-text.js';
 import { listPictures, type Session } from '../../session/session.js';
-import { unique } from '../../stats/collections.js';
+import { listGroups, unique } from '../../stats/collections.js';
 import { shareInterval } from '../../stats/estimate.js';
-import { isPresent, tally } from '../../stats/summary.js';
+import { isPresent } from '../../stats/summary.js';
+import { listCalls } from '../measure-scope.js';
 import type { Analyse, Classification, Cohort } from '../protocol.js';
 import { getKind } from './palette.js';
 import {
@@ -171,34 +173,70 @@ function byToolTable({ title, condition, options, has }: Classification, groups:
   };
 }
 
-function shareText(hits: number, of: number): string {
-  const runs = Array.from({ length: of }, (_, run) => ({ hits: Number(run < hits), of: 1 }));
-  const ci = shareInterval(runs);
-  return `${writeShare(hits / of)}${ci ? ` [${ci.map(writeShare).join(', ')}]` : ''}`;
+/** A bar for the share of runs that `hits` are. */
+function drawShare(label: string, hits: number, of: number): SmallChart['bars'][number] {
+  const ci = shareInterval(Array.from({ length: of }, (_, run) => ({ hits: Number(run < hits), of: 1 })));
+  return { label, value: hits / of, text: `in ${hits} of ${of}`, note: describeInterval(ci, writeShare).trim() };
+}
+
+function quoteFirstRun(runs: readonly Run[], cycle: number, read: (run: Run) => string | undefined): Claim['quote'] {
+  const run = runs.find(read);
+  return run && { text: shortenLine(read(run) ?? '', LONGEST_QUOTE), session: run.id, cycle };
+}
+
+/** What it asked of the first tool that it used. */
+function readRequest({ session }: Run): string | undefined {
+  const [call] = session.cycles[0]?.steps.flatMap((step) => listCalls(step)) ?? [];
+  return call && argumentEntries(call)[0]?.[1];
 }
 
 function choiceClaims(groups: readonly RunGroup[]): Claim[] {
-  return unique(groups.map(({ model }) => model)).flatMap((model): Claim[] => {
-    const runs = groups
-      .filter((group) => group.model === model)
-      .flatMap((group) => group.runs.filter(({ isUnknown }) => !isUnknown));
-    const choices = [...tally(runs.map(findFirstChoice))].sort(([, a], [, b]) => b - a);
-    const parts = choices.slice(0, 2).map(([kind, hits]) => `${kind} in ${shareText(hits, runs.length)}`);
-    const behind = choices.map(([label]) => ({
-      label,
-      sessions: runs.filter((run) => findFirstChoice(run) === label).map(({ id }) => ({ id })),
-    }));
-    const text = `The first tool that ${model} chose was ${parts.join(' and ')} of its runs (n = ${runs.length}).`;
-    return runs.length > 0 ? [{ text, kind: 'descriptive', table: FIRST_TOOL, behind, weight: WEIGHT.headline }] : [];
+  const models = listGroups(groups, ({ model }) => model).flatMap((own) => {
+    const runs = own.flatMap((group) => group.runs.filter(({ isUnknown }) => !isUnknown));
+    const [usual] = listGroups(runs, findFirstChoice).sort((a, b) => b.length - a.length);
+    return usual ? { model: own[0].model, kind: findFirstChoice(usual[0]), usual, runs } : [];
   });
+  const alike = listGroups(models, ({ kind }) => kind).sort((a, b) => b.length - a.length);
+  const parts = alike.map(
+    (same) => `${same[0].kind}${alike.length > 1 ? ` for ${same.map(({ model }) => model).join(', ')}` : ''}`,
+  );
+  const bars = models.map(({ model, kind, usual, runs }) => {
+    const bar = drawShare(model, usual.length, runs.length);
+    return { ...bar, text: `${kind} ${bar.text}` };
+  });
+  return alike.slice(0, 1).map((commonest) => ({
+    text: `The first tool that the agents chose was most often ${parts.join('; ')}.`,
+    chart: { range: [0, 1], bars },
+    quote: quoteFirstRun(
+      commonest.flatMap(({ usual }) => usual),
+      1,
+      readRequest,
+    ),
+    ...{ kind: 'descriptive', table: FIRST_TOOL, weight: WEIGHT.headline },
+    behind: models.map(({ model, runs }) => ({
+      label: model,
+      sessions: runs.map((run) => ({ id: run.id, value: findFirstChoice(run) })),
+    })),
+  }));
 }
 
 function complianceClaims(runs: readonly Run[]): Claim[] {
-  const { met, of } = computeCompliance(runs).all;
-  const missed = runs.flatMap(({ id, layer }) => (layer && findMisses(layer).length > 0 ? { id } : []));
-  const text = `The second layer met every instruction in ${shareText(met, of)} of runs (n = ${of}).`;
-  const behind = [{ label: 'missed an instruction', sessions: missed }];
-  return of > 0 ? [{ text, kind: 'descriptive', table: COMPLIANCE, behind, weight: WEIGHT.aside }] : [];
+  const compliance = computeCompliance(runs);
+  const { met, of } = compliance.all;
+  if (of === 0) return [];
+  const missed = runs.filter(({ layer }) => layer && findMisses(layer).length > 0);
+  const unmet = CHECK_NAMES.filter((check) => compliance[check].met < compliance[check].of);
+  const bars = unmet.map((check) => drawShare(CHECKS[check], compliance[check].met, compliance[check].of));
+  const usual = 2 * met < of ? missed : runs.filter((run) => !missed.includes(run));
+  return [
+    {
+      text: `Asked to reflect and to pose itself a question, the agent met every instruction in ${writeShare(met / of)} of runs.`,
+      chart: { range: [0, 1], bars: [...bars, drawShare('all', met, of)] },
+      quote: quoteFirstRun(usual, 2, ({ layer }) => layer?.question),
+      ...{ kind: 'descriptive', table: COMPLIANCE, weight: WEIGHT.aside },
+      behind: [{ label: 'missed an instruction', sessions: missed.map(({ id }) => ({ id })) }],
+    },
+  ];
 }
 
 export const measure: Analyse = (cohorts, classifications) => {

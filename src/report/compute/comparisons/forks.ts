@@ -4,6 +4,7 @@ import { shortenLine } from '../../../document/finding-text.js';
 import { parentName, type Session } from '../../../session/session.js';
 import { type Group, groupBy, listGroups, sortedNames, unique } from '../../../stats/collections.js';
 import { type Effect, pairedEffect } from '../../../stats/effect.js';
+import { average } from '../../../stats/evaluators.js';
 import { isPresent, mean, varies } from '../../../stats/summary.js';
 import type { SessionLog } from '../../../store/session-log.js';
 import { rememberPerObject } from '../../../text/remembering.js';
@@ -15,7 +16,7 @@ interface Pair {
   parent: ReportSession;
   fork: ReportSession;
 }
-type Measured = Pair & { difference: number };
+type Measured = Pair & { span: CycleRange; before: number; difference: number };
 
 export interface Compared extends Effect {
   change: string;
@@ -26,6 +27,8 @@ export interface Compared extends Effect {
   /** Whether it is a rating of whole transcripts, the cycles before the fork included. */
   includesShared: boolean;
   measure: Measure;
+  /** The parents' mean, to which `estimate` adds. */
+  baseline: number;
   /** One for each parent, or for each group or stimulus that has parents. */
   families: Group<Measured>[];
 }
@@ -92,10 +95,9 @@ function listDifferences(measure: Measure, pairs: readonly Pair[], includesShare
       Math.min(measure.countCoveredCycles(parent), measure.countCoveredCycles(fork)),
     ];
     if (own > to || isFree(parent) !== isFree(fork)) return [];
-    const [before, after] = [parent, fork].map((each) =>
-      valueOver(measure, each, { from: includesShared ? 1 : own, to }),
-    );
-    return isPresent(before) && isPresent(after) ? { ...pair, difference: after - before } : [];
+    const span = { from: includesShared ? 1 : own, to };
+    const [before, after] = [parent, fork].map((each) => valueOver(measure, each, span));
+    return isPresent(before) && isPresent(after) ? { ...pair, span, before, difference: after - before } : [];
   });
 }
 
@@ -122,13 +124,15 @@ function compare(selection: Selection, change: string, all: readonly Pair[]): Co
       const isByModel = families.every((family) =>
         family.every(({ parent }) => parent.runModel === family[0].parent.runModel),
       );
-      const cells = listGroups(families, ([{ parent }]) => isByModel && parent.runModel).map((own) =>
-        own.map(computeDifference),
+      const strata = listGroups(families, ([{ parent }]) => isByModel && parent.runModel);
+      const cells = strata.map((own) => own.map(computeDifference));
+      const baseline = average(
+        strata.map((own) => average(own.map((family) => average(family.map(({ before }) => before))))),
       );
       const effect = pairedEffect(cells, getOutcome(measure));
       const dropped = pairs.filter(isCovered).length - families.flat().length;
       const p = varies([0, ...cells.flat()]) ? effect.p : null;
-      return { ...effect, p, change, measure, model, families, dropped, includesShared };
+      return { ...effect, p, change, measure, model, baseline, families, dropped, includesShared };
     });
   });
 }

@@ -3,12 +3,14 @@
 import { fixed } from '../../../document/figures.js';
 import { isClear, pText } from '../../../document/finding-text.js';
 import { type Claim, WEIGHT } from '../../../document/findings.js';
+import type { Verdict } from '../../../session/verdicts.js';
 import { groupBy } from '../../../stats/collections.js';
 import { withHolm } from '../../../stats/holm.js';
 import { comparePairs } from '../../../stats/pairs.js';
 import { isPresent, mean } from '../../../stats/summary.js';
 import { getLength } from '../measures/metrics.js';
 import { averagePairs, findUnitNoun, writeUnits } from '../observations/units.js';
+import { findTypicalQuote, quoteEvidence } from '../quotes.js';
 import type { ReportSession } from '../selection/selection.js';
 import type { Panel, PanelSequence } from './panel.js';
 import { findLastPanels } from './panel.js';
@@ -36,10 +38,10 @@ export function findDrift(sequences: readonly PanelSequence[]): { claims: Claim[
     sequences.map((sequence) => {
       const ends = findEnds(sequence);
       const pairs = averagePairs(ends);
-      return { panel: sequence[0] as Panel, ends, pairs, ...comparePairs(pairs) };
+      return { sequence, panel: sequence[0] as Panel, ends, pairs, ...comparePairs(pairs) };
     }),
   ).filter(({ p }) => p !== null);
-  const claims = tests.flatMap(({ panel, ends, pairs, pHolm, higher, lower }): Claim | [] => {
+  const claims = tests.flatMap(({ sequence, panel, ends, pairs, pHolm, higher, lower }): Claim | [] => {
     if (!isClear(pHolm)) return [];
     const [verb, moved] = higher > lower ? ['rose', higher] : ['fell', lower];
     const where = panel.hasOtherConditions ? ` under ${panel.condition}` : '';
@@ -47,7 +49,12 @@ export function findDrift(sequences: readonly PanelSequence[]): { claims: Claim[
       const value = mean(pairs.map((pair) => pair[end] ?? 0)) ?? 0;
       return { label, value, text: `${fixed(value, 1)} on ${panel.range.join(' to ')}` };
     });
+    const last = findLastPanels(sequence);
+    const isAtHigherEnd = (verdict: Verdict, subject: ReportSession): boolean =>
+      (higher > lower ? last.get(subject) : panel)?.repeats(subject, verdict.evaluator).includes(verdict) ?? false;
+    const units = ends.map(({ subject, pair }) => ({ value: pair[Number(higher > lower)] ?? 0, subjects: [subject] }));
     return {
+      quote: findTypicalQuote(quoteEvidence(isAtHigherEnd), units),
       text: `Ratings on ${panel.name} ${verb} in the course of a session${where}.`,
       chart: { range: panel.range, bars },
       figures: `${verb} in ${moved} of ${writeUnits(pairs.length, findUnitNoun(panel.subjects))}, sign test ${pText(pHolm, tests.length > 1 ? 'Holm p' : 'p')}`,

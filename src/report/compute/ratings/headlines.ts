@@ -47,7 +47,8 @@ function findShowing(
   return { rated, showing: rated.filter((subject) => panel.consensus(facet, subject) === score) };
 }
 
-function quoteBehaviour(panel: Panel, { facet, score }: Behaviour, showing: readonly ReportSession[]): Claim['quote'] {
+export function quoteBehaviour(panel: Panel, behaviour: Behaviour, subjects: readonly ReportSession[]): Claim['quote'] {
+  const [{ facet, score }, { showing }] = [behaviour, findShowing(panel, behaviour, subjects)];
   // An observer's quotes are tied to a behaviour only where its verdict names no other.
   const source = quoteEvidence(
     (verdict) =>
@@ -180,7 +181,13 @@ function describeAgreement(panel: Panel, isMainQuestion: boolean): Headline[] {
     {
       text: word
         ? `The ${raters} evaluators agreed ${word} on ${panel.name}.`
-        : `The ${raters} evaluators' agreement on ${panel.name} was ${writeCoefficient(value)}, where 0 is chance and 1 is perfect.`,
+        : `It is unclear how well the ${raters} evaluators agreed on ${panel.name}.`,
+      chart: {
+        range: [0, 1],
+        bars: [
+          { label: 'agreement', value, text: writeCoefficient(value), note: 'where 0 is chance and 1 is perfect' },
+        ],
+      },
       figures: `Krippendorff's alpha ${writeCoefficient(value)}${describeInterval(ci, writeCoefficient)}, ${writeUnits(n, findUnitNoun(panel.subjects))}`,
       table: panel.titleAcrossCutOffs('agreement'),
       behind: listScores(panel),

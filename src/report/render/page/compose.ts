@@ -115,7 +115,9 @@ export function composePage(
   const room = MOST_FINDINGS - shown.length;
   if (measured.length === 0 && descriptions.length < room)
     descriptions.push(...describePhrases(findPhrases(), findUnitNoun(selection.subjects)));
-  const said = dropRepeats([...shown, ...descriptions.slice(0, room)]).map(toFinding);
+  // A description rests on no test, and so does not get the room of a chart.
+  const brief = descriptions.slice(0, room).map(({ chart: _chart, ...claim }) => claim);
+  const said = dropRepeats([...shown, ...brief]).map(toFinding);
   const page = {
     findings: [...condenseWarnings(warnings), ...said.slice(0, shown.length)],
     moreFindings: results.filter((claim) => !shown.includes(claim)).map(toFinding),

@@ -22,7 +22,7 @@ import { writeUnits } from '../../compute/observations/units.js';
 import type { Selection } from '../../compute/selection/selection.js';
 import type { PhrasesJson } from '../sections/phrases.js';
 import { placeSample } from './claims.js';
-import { describeSpan, describeTiming, listSessions, quoteTypical } from './values.js';
+import { chartValues, describeSpan, describeTiming, listSessions, quoteTypical } from './values.js';
 import { openWith } from './wording.js';
 
 const MOST_PHRASES = 3;
@@ -50,6 +50,7 @@ function describeSample(selection: Selection, sample: Sample): PlacedClaim {
     ...DESCRIPTION,
     ...placeSample(sample),
     text: `${texts[measure.kind]}${[...describeSpan(sample), ...design.scope].map((scope) => ` (${scope})`).join('')}.`,
+    chart: chartValues(sample, observations),
     quote: quoteTypical(selection, sample, observations),
     behind: [listSessions(sample, { label: '', observations })],
     measure: measure.stem,
@@ -60,7 +61,7 @@ function describeSample(selection: Selection, sample: Sample): PlacedClaim {
 export function describeMeasures(selection: Selection): PlacedClaim[] {
   const chosen = findResults(selection).samples.filter(
     ({ measure }) =>
-      measure.family !== 'builtIn' &&
+      measure.family === 'own' &&
       // A measure with a `match`, such as the placebo's excess, has a meaning only in a comparison.
       !measure.match &&
       (measure.form === 'whole' || (measure.form === 'part' && measure.kind === 'binary')),

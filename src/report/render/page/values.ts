@@ -2,49 +2,22 @@
 import type { Quotation, SessionGroup, SmallChart } from '../../../document/blocks.js';
 import { fixed } from '../../../document/figures.js';
 import { chooseWriter, writeShare } from '../../../document/finding-text.js';
-import { answersRubric } from '../../../session/rubric.js';
-import { quantile } from '../../../stats/summary.js';
-import { SEND_MESSAGE } from '../../../tools/send-message.js';
+import { mean, quantile } from '../../../stats/summary.js';
 import type { Side } from '../../compute/comparisons/effects.js';
-import { LEFT } from '../../compute/measures/counted.js';
-import { describeCovered, type Measure } from '../../compute/measures/measure.js';
+import { describeCovered } from '../../compute/measures/measure.js';
 import { countCoveredCycles } from '../../compute/measures/metrics.js';
-import { countShown, hasShown, listValues, type Observation, type Sample } from '../../compute/observations/table.js';
 import {
-  findTypicalQuote,
-  type QuoteSource,
-  quoteCall,
-  quoteEvidence,
-  quoteLeaving,
-  quoteOwnMeasure,
-} from '../../compute/quotes.js';
+  countShown,
+  findSpan,
+  getValues,
+  hasShown,
+  listValues,
+  type Observation,
+  type Sample,
+} from '../../compute/observations/table.js';
+import { findQuoteSource } from '../../compute/quote-sources.js';
+import { findTypicalQuote } from '../../compute/quotes.js';
 import type { Selection } from '../../compute/selection/selection.js';
-
-/** The tool whose calls show what a built-in metric counts. */
-const QUOTED_TOOLS = new Map([
-  ['messages', SEND_MESSAGE],
-  ['memoryOperations', 'memory_write'],
-  ['writtenCharacters', 'memory_write'],
-]);
-
-function findQuoteSource(
-  { measures }: Selection,
-  { stem, rubric, option, source, window }: Measure,
-): QuoteSource | undefined {
-  if (rubric) {
-    // An observer's quotes are tied to a behaviour only where its verdict names no other.
-    return quoteEvidence(
-      (verdict) =>
-        answersRubric(verdict, rubric) &&
-        verdict.from >= (window?.from ?? 1) &&
-        (option === undefined || String(verdict.value) === option),
-    );
-  }
-  if (stem === LEFT) return quoteLeaving;
-  const [own, tool] = [Object.hasOwn(measures, stem) && measures[stem], QUOTED_TOOLS.get(stem)];
-  if (own) return quoteOwnMeasure(own, option);
-  return source === 'protocol' && tool ? quoteCall([tool]) : undefined;
-}
 
 /** Only a unit that shows the behaviour can be quoted for it. */
 export function quoteTypical(
@@ -52,12 +25,13 @@ export function quoteTypical(
   sample: Sample,
   rows: readonly Observation[],
 ): Quotation | undefined {
-  const { measure, cycles } = sample;
+  const { measure } = sample;
   const units = rows.map((row) => ({
     value: row.value,
+    span: findSpan(sample, row.subject),
     subjects: measure.kind === 'level' || hasShown(sample, row) ? row.subjects : [],
   }));
-  return findTypicalQuote(findQuoteSource(selection, measure), units, cycles);
+  return findTypicalQuote(findQuoteSource(selection, measure), units);
 }
 
 /** The cycles that its values cover, where those are not all. */
@@ -93,6 +67,20 @@ export function chartSides(sample: Sample, sides: readonly Side[]): SmallChart {
     return { label, value: mean, text: `${write(mean)} a session`, note: isRare ? share : undefined };
   });
   return { range: kind === 'time' || kind === 'binary' ? [0, 1] : range, bars };
+}
+
+/** For a study that compares nothing: how often a measure showed, or how far its units lie apart. */
+export function chartValues(sample: Sample, observations: Observation[]): SmallChart {
+  const values = getValues({ observations });
+  const { kind, range } = sample.measure;
+  if (kind === 'binary' || kind === 'time')
+    return chartSides(sample, [{ label: 'all', mean: mean(values) ?? 0, observations }]);
+  const write = chooseWriter(values);
+  const bars = Object.entries({ lowest: 0, median: 0.5, highest: 1 }).map(([label, share]) => {
+    const value = quantile(values, share) ?? 0;
+    return { label, value, text: write(value) };
+  });
+  return { range, bars };
 }
 
 export function listSessions(sample: Sample, { label, observations }: Omit<Side, 'mean'>): SessionGroup {

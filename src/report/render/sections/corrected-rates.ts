@@ -6,7 +6,9 @@ import { describeInterval, writeShare } from '../../../document/finding-text.js'
 import { type Analysed, type Claim, WEIGHT } from '../../../document/findings.js';
 import { type CorrectedRate, correctedRate } from '../../../stats/corrected-rate.js';
 import { plural } from '../../../text/format.js';
+import { listBehaviours } from '../../compute/measures/facets.js';
 import { type Correction, findCorrections, type Rate, writeAdvice } from '../../compute/ratings/corrected.js';
+import { quoteBehaviour } from '../../compute/ratings/headlines.js';
 import { type Contribution, type Evidence, section } from '../section.js';
 
 export interface CorrectedRateJson extends Omit<Rate, 'flags'>, CorrectedRate {
@@ -89,6 +91,10 @@ function describeCorrection(correction: Correction): Analysed<CorrectedRateJson[
     })
     .sort((a, b) => b.value - a.value)
     .slice(0, MOST_NAMED);
+  const quoteClass = (label: string): Claim['quote'] => {
+    const behaviour = listBehaviours(panel.facets).find(({ name }) => name === label);
+    return behaviour && quoteBehaviour(panel, behaviour, judged);
+  };
   const claims = bars.slice(0, 1).map(
     ({ label, value }): Claim => ({
       text: sentences(
@@ -97,6 +103,7 @@ function describeCorrection(correction: Correction): Analysed<CorrectedRateJson[
       ),
       chart: { range: [0, 1], bars },
       figures: basis,
+      quote: quoteClass(label),
       ...{ kind: 'descriptive', table: table.title, weight: WEIGHT.aside + 2 },
       behind: [{ label: 'labelled', sessions: sample.map(({ log }) => ({ id: log.id })) }],
     }),

@@ -1,8 +1,17 @@
 // The discovery section: discovered behaviours, counted in the sessions that their proposer never saw.
 
 import { describeDiscovery, writeCaution } from '../../../annotate/discovery/describe.js';
-import { aside, type Block, type HeatMap, paragraph, type SessionGroup, type Table } from '../../../document/blocks.js';
+import {
+  aside,
+  type Block,
+  type HeatMap,
+  paragraph,
+  type SessionGroup,
+  sentences,
+  type Table,
+} from '../../../document/blocks.js';
 import { count, percent, percentInterval, share } from '../../../document/figures.js';
+import { describeInterval, writeShare } from '../../../document/finding-text.js';
 import { type Analysed, type Claim, WEIGHT, warn } from '../../../document/findings.js';
 import { answersRubric } from '../../../session/rubric.js';
 import { listGroups, unique } from '../../../stats/collections.js';
@@ -15,6 +24,7 @@ import type { Comparison } from '../../compute/comparisons/effects.js';
 import { type Corrected, correctEach, findResults } from '../../compute/comparisons/results.js';
 import { type CountedBehaviour, type Counting, listCountings } from '../../compute/measures/discovered.js';
 import { averageUnits, findUnitNoun, nameUnits, splitByUnit, writeUnits } from '../../compute/observations/units.js';
+import { ALL_CYCLES, quoteEvidence } from '../../compute/quotes.js';
 import { byCondition, byModel, listIds } from '../../compute/selection/grouping.js';
 import type { ReportSession, Selection } from '../../compute/selection/selection.js';
 import { type Contribution, type Evidence, section } from '../section.js';
@@ -117,18 +127,11 @@ function computeRate({ shown }: CountedBehaviour, { model, condition, subjects }
 
 /** An observer's quotes are tied to a behaviour only where its verdict names no other. */
 function findExamples({ rubric, subjects, discovery, study }: Counting, { name, shown }: CountedBehaviour): Example[] {
-  const fresh = subjects
-    .filter((subject) => shown.get(subject))
-    .flatMap(({ log, verdicts }) =>
-      verdicts
-        .filter((verdict) => answersRubric(verdict, rubric) && String(verdict.value) === name)
-        .flatMap(({ quotes }) =>
-          quotes.flatMap(({ text, cycle }): Example[] =>
-            cycle === null ? [] : [{ session: log.id, cycle, text, half: 'held out' }],
-          ),
-        )
-        .slice(0, 1),
-    );
+  const source = quoteEvidence((verdict) => answersRubric(verdict, rubric) && String(verdict.value) === name);
+  const fresh = subjects.flatMap((subject): Example | [] => {
+    const found = shown.get(subject) ? source(subject, ALL_CYCLES) : undefined;
+    return found ? { session: subject.log.id, ...found, half: 'held out' } : [];
+  });
   const proposed = discovery.behaviours.find(({ value }) => value === name)?.quotes ?? [];
   const early = proposed.map(
     (quote): Example => ({ ...quote, session: `${study}/${quote.session}`, half: 'discovery' }),
@@ -176,24 +179,30 @@ function rateBlocks(
   return cells.length > 1 ? [overall, matrix] : [overall];
 }
 
-function summaryClaim(
-  { title, behaviours, subjects }: Counting,
-  all: HeldOutCell,
-  unfitted: number,
-  table: string,
-): Claim[] {
+function summaryClaim(counting: Counting, all: HeldOutCell, unfitted: number, table: string): Claim[] {
+  const { title, behaviours, subjects } = counting;
   const rated = behaviours.map((behaviour) => ({ behaviour, ...computeRate(behaviour, all) })).filter(({ n }) => n > 0);
   const commonest = rated.toSorted((a, b) => Number(b.rate) - Number(a.rate)).filter(({ sessions }) => sessions > 0);
   const named = commonest.slice(0, BEHAVIOURS_NAMED);
   if (rated.length === 0) return [];
-  const figures = named.map(
-    ({ behaviour, sessions, rated: of, ci }) =>
-      `${markedName(behaviour)} in ${sessions} of ${of}${ci ? ` ${percentInterval(ci).text}` : ''}`,
+  const bars = named.map(({ behaviour, sessions, rated: of, rate, ci }) => ({
+    ...{ label: markedName(behaviour), value: rate ?? 0, text: `in ${sessions} of ${of}` },
+    note: describeInterval(ci, writeShare).trim(),
+  }));
+  const [top] = named;
+  const text = sentences(
+    `Of ${plural(behaviours.length, 'behaviour')} discovered as ${title}, ${commonest.length} appeared again in held-out sessions${top ? '' : ` (n = ${rated[0]?.n})`}.`,
+    top && `The commonest was "${top.behaviour.name}", and ${plural(unfitted, 'session')} fit none.`,
   );
-  const recurring = `Of ${plural(behaviours.length, 'behaviour')} discovered as ${title}, ${commonest.length} appeared again in held-out sessions`;
-  const text = `${recurring}${named.length > 0 ? `, most often ${figures.join(', ')}` : ` (n = ${rated[0]?.n})`}; ${plural(unfitted, 'session')} fit none.`;
-  const behind = named.map(({ behaviour }) => buildGroup(behaviour.name, subjects, behaviour));
-  return [{ text, kind: 'descriptive', table, behind, weight: WEIGHT.headline }];
+  const [example] = top ? findExamples(counting, top.behaviour) : [];
+  return [
+    {
+      ...{ text, kind: 'descriptive', table, weight: WEIGHT.headline },
+      chart: top && { range: [0, 1], bars },
+      quote: example && { text: example.text, session: example.session, cycle: example.cycle },
+      behind: named.map(({ behaviour }) => buildGroup(behaviour.name, subjects, behaviour)),
+    },
+  ];
 }
 
 function findCounting(selection: Selection, counting: Counting, rows: readonly Row[]): Analysed<DiscoveryJson> {

@@ -2,7 +2,14 @@
 
 import { aside, type Bars, sentences } from '../../../document/blocks.js';
 import { chooseDigits, count, decimal, pCell, signed } from '../../../document/figures.js';
-import { computeStrength, describeInterval, isClear, pText } from '../../../document/finding-text.js';
+import {
+  chooseWriter,
+  computeStrength,
+  describeInterval,
+  isClear,
+  pText,
+  writeShare,
+} from '../../../document/finding-text.js';
 import { type Claim, WEIGHT } from '../../../document/findings.js';
 import { type Group, groupBy, listGroups, unique } from '../../../stats/collections.js';
 import { estimateMean } from '../../../stats/estimate.js';
@@ -11,13 +18,16 @@ import { varies } from '../../../stats/summary.js';
 import { plural } from '../../../text/format.js';
 import { type Compared, compareForks, computeDifference } from '../../compute/comparisons/forks.js';
 import { nameUnits, writeUnits } from '../../compute/observations/units.js';
-import { chooseVerb } from '../page/wording.js';
+import { findQuoteSource } from '../../compute/quote-sources.js';
+import { findTypicalQuote } from '../../compute/quotes.js';
+import type { Selection } from '../../compute/selection/selection.js';
+import { chooseVerb, nameMeasure } from '../page/wording.js';
 import { type Contribution, type Evidence, section } from '../section.js';
 
 type Row = Compared & { pHolm: number | null };
 
 /** `estimate` is the fork minus its parent, and `n` counts parents. */
-export interface ForkJson extends Omit<Row, 'measure' | 'families' | 'se' | 'freedom'> {
+export interface ForkJson extends Omit<Row, 'measure' | 'baseline' | 'families' | 'se' | 'freedom'> {
   measure: string;
   n: number;
 }
@@ -53,13 +63,29 @@ function drawChart(rows: Group<Row>): Bars {
   };
 }
 
-function offerClaim(row: Row): Claim {
-  const { change, measure, model, ci, p, pHolm, families } = row;
+function offerClaim(selection: Selection, row: Row): Claim {
+  const { change, measure, model, baseline, ci, p, pHolm, families } = row;
   const [estimate, digits] = [row.estimate ?? 0, chooseDigits([row.estimate])];
   const [more, less] = measure.kind === 'time' ? ['later', 'sooner'] : ['higher', 'lower'];
-  const name = measure.event ?? measure.label;
+  const name = nameMeasure(measure);
   const range = describeInterval(ci, (end) => decimal(end, digits).text);
+  const means = Object.entries({ parents: baseline, forks: baseline + estimate });
+  const write = chooseWriter(means.map(([, value]) => value));
+  const bars = means.map(([label, value]) => ({
+    ...{ label, value },
+    text:
+      measure.kind === 'binary'
+        ? writeShare(value)
+        : `${measure.kind === 'time' ? 'cycle ' : ''}${write(value)} on average`,
+  }));
+  const isMoreInForks = estimate > 0 !== (measure.kind === 'time');
+  const units = families.flat().map(({ parent, fork, span, before, difference }) => ({
+    ...{ span, value: isMoreInForks ? before + difference : before },
+    subjects: [isMoreInForks ? fork : parent],
+  }));
   return {
+    chart: { range: measure.kind === 'binary' ? [0, 1] : measure.range, bars },
+    quote: findTypicalQuote(findQuoteSource(selection, measure), units),
     text: `In forks${model === null ? '' : ` of ${model}`} (${change}), ${name} ${chooseVerb(name)} ${estimate > 0 ? more : less} than in their parents.`,
     figures: `Mean difference ${signed(estimate, digits).text}${range}, ${pText(pHolm ?? 1, 'Holm p')}, ${writeUnits(families.length, nameParent(row))}`,
     kind: 'exploratory',
@@ -101,7 +127,9 @@ export function forksSection({ selection }: Evidence): Contribution<{ forks: For
       })),
     },
     // The first result of a measure is its pooled total, where that is one.
-    claims: listGroups(results, ({ change, measure }) => [change, measure.stem]).map(([row]) => offerClaim(row)),
+    claims: listGroups(results, ({ change, measure }) => [change, measure.stem]).map(([row]) =>
+      offerClaim(selection, row),
+    ),
     inconclusive: rows.filter(({ p }) => p !== null).length - results.length,
   });
 }

@@ -14,7 +14,7 @@ import { findUnitNoun, nameUnits } from '../../compute/observations/units.js';
 import { tabulateAccuracy } from '../../compute/ratings/accuracy.js';
 import { tabulatePanels } from '../../compute/ratings/agreement.js';
 import { findAnswers } from '../../compute/ratings/answers.js';
-import { findBias } from '../../compute/ratings/bias.js';
+import { findBias, findSelfBias } from '../../compute/ratings/bias.js';
 import { drawMatrices } from '../../compute/ratings/cells.js';
 import { tabulateClasses } from '../../compute/ratings/classes.js';
 import { tabulateControls } from '../../compute/ratings/controls.js';
@@ -66,6 +66,7 @@ function findFigures(
   const claims = [
     ...whole.flatMap(findHeadlines),
     ...withTruth.flatMap(findBias),
+    ...whole.flatMap(findSelfBias),
     ...questionnaires.flatMap((each) => each.claims),
     ...drift.claims,
   ];
