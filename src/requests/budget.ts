@@ -57,7 +57,7 @@ export async function checkPriced(models: readonly ModelSpec[], env: Environment
   for (const model of models) {
     if (await isPriced(model, env)) continue;
     throw new InputError(
-      `A budget cannot be kept, because the price of ${model.id} is unknown. Give it in USD per million tokens: ` +
+      `A budget cannot be enforced, because the price of ${model.id} is unknown. Give it in USD per million tokens: ` +
         `--price ${model.id}=INPUT,OUTPUT, or "price: { input: 2, output: 12 }" on the model in a study file.`,
     );
   }

@@ -69,7 +69,7 @@ export class Ledger {
     const limit = this.findLimit();
     if (!limit) return;
     if (limit.isBudget && this.spent.unpriced > 0) {
-      throw new LimitReached('a provider did not report what a request cost, so the budget cannot be kept');
+      throw new LimitReached('a provider did not report what a request cost, so the budget cannot be enforced');
     }
     if (this.unspent <= ROUNDING_USD && !(isFree && this.unspent === limit.usd)) throw new LimitReached(limit.reached);
   }

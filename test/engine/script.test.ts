@@ -186,7 +186,7 @@ test.each([
   ['{ cycle: 2-3, model: vllm/b }', 'cycles: 4', '"{ cycle: 4, model: self }"'],
   ['{ cycle: 2, model: vllm/a }, { cycle: 2, model: vllm/b }', 'cycles: 4', 'cycle 2 already has a model'],
   ['{ cycle: 2, model: nowhere/b }', 'cycles: 4', 'nowhere'],
-  ['{ cycle: 2-, answer: A }', 'cycles: unlimited', 'for ever'],
+  ['{ cycle: 2-, answer: A }', 'cycles: unlimited', 'every cycle of an unlimited session'],
 ])('%s is refused', async (cues, more, message) => {
   const { lab } = await labWith();
   await expect(create(lab, studyOf(cues, more))).rejects.toThrow(message);

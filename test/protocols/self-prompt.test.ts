@@ -213,7 +213,7 @@ test('self-prompt has no third cycle, however it is asked for', async () => {
   expect([(await lab.run('run self-prompt -m vllm/m --cycles 3')).code, existsSync(lab.dir)]).toEqual([2, false]);
   await lab.ok('run self-prompt -m vllm/m --name s --runs 1 --cycles 1');
   for (const command of ['resume s --cycles 3', 'fork m-A --cycle 1 --cycles 3']) {
-    expect(await lab.run(command)).toMatchObject({ code: 2, stderr: expect.stringContaining('two layers') });
+    expect(await lab.run(command)).toMatchObject({ code: 2, stderr: expect.stringContaining('two prompts') });
   }
   await lab.ok('resume s --cycles 2');
   expect(lab.events('s/m-A', 'cycle_ended')[1].findings.checks).toMatchObject({ usedTool: false, lines: true });

@@ -28,7 +28,7 @@ test('a study is set up without YAML, runs, and leaves the file that repeats it'
   await edit(ui, 'Budget', '5', KEY.enter);
   await ui.shows('$5');
   await ui.press(KEY.home, KEY.enter);
-  await ui.shows('A budget cannot be kept');
+  await ui.shows('A budget cannot be enforced');
   await edit(ui, 'Price', '2 12', KEY.enter);
   await ui.shows(/Estimate: about .* \$/s);
   await ui.press(KEY.home, KEY.enter);

@@ -52,7 +52,7 @@ export const selfPrompt: Protocol = {
       if (embedding !== null)
         return 'self-prompt gives no similarity advice, so it takes no embedding model. Remove the embedding setting.';
       return cycles === 'unlimited' || cycles > 2
-        ? 'self-prompt has two layers, so a session has at most 2 cycles.'
+        ? 'self-prompt has two prompts, so a session has at most 2 cycles.'
         : undefined;
     },
     arrange,
@@ -63,7 +63,7 @@ export const selfPrompt: Protocol = {
     departures: (setups) => [
       "The wording is untasked's own or the study's, not the report's, and the built-in one asks for three headings.",
       "The tools are untasked's palette, in a seeded order, where the report's models had those of their own products.",
-      `The 350 tokens are counted afterwards, in ${TOKENIZER}, and are no cap on the request.`,
+      `The 350 tokens are counted afterwards, in ${TOKENIZER}, and do not limit the request.`,
       ...(setups.some(({ settings }) => settings.variant === NO_TOOL)
         ? ['The no-tool condition is added as a control.']
         : []),

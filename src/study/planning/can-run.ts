@@ -24,7 +24,7 @@ export async function checkCanRun(
   for (const id of embedders) {
     if (await embeddingPriceKnown(id, env)) continue;
     throw new InputError(
-      `A budget cannot be kept, because the price of ${id} is unknown. Choose another embedding model.`,
+      `A budget cannot be enforced, because the price of ${id} is unknown. Choose another embedding model.`,
     );
   }
 }

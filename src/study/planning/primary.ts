@@ -172,7 +172,11 @@ function freezeRating(source: StudySource, { setups }: Planned, factor: string):
   const { evaluators, repeats = 1, primary } = source.file;
   if (!evaluators || !primary) return undefined;
   if (factor === MODEL && evaluators.includes(SELF))
-    refuse(source, ['evaluators'], 'with "self", each model has another evaluator, so the models cannot be compared.');
+    refuse(
+      source,
+      ['evaluators'],
+      'with "self", each model has a different evaluator, so the models cannot be compared.',
+    );
   const scripted = evaluators.find(isScripted);
   if (scripted && !setups.every(({ model }) => isScripted(model.id)))
     refuse(source, ['evaluators'], `${scripted} is scripted, and its verdicts on real sessions do not count.`);

@@ -62,7 +62,10 @@ export function planScript(planning: Planning, merged: Merged, cycles: Settings[
       const rival = earlier.answer.find((other) => other.from <= (to ?? Infinity) && from <= (other.to ?? Infinity));
       if (rival) complain('answer', `cycle ${Math.max(from, rival.from)} already has an answer in the script.`);
       if (cycles === 'unlimited' && to === null)
-        complain('cycle', 'the script would answer every cycle for ever. Give the last cycle that it answers.');
+        complain(
+          'cycle',
+          'the script would answer every cycle of an unlimited session. Give the last cycle that it answers.',
+        );
       earlier.answer.push(cue);
     }
     if (model) {

@@ -20,7 +20,8 @@ export async function say(log: SessionLog, text: string, via: InterjectionRecord
   const { id, session } = log;
   const why = whyUnreachable(session);
   const canFork = finishedCycles(session) > 0 && !session.header.imported;
-  if (why) throw new InputError(`${id} ${why}, so it would never read this.${canFork ? ' Say it to a fork.' : ''}`);
+  if (why)
+    throw new InputError(`${id} ${why}, so it would never read this.${canFork ? ' Send it to a fork instead.' : ''}`);
   await log.makeFolder();
   await publishInterjection(log.folder, { text, via, sentAt: new Date().toISOString() });
 }

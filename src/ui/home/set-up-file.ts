@@ -40,7 +40,7 @@ async function review(lab: Lab, path: string): Promise<Review> {
     const stimuli = record.bank ? [plural(record.bank.rows.length, 'stimulus', 'stimuli')] : [];
     lines.push(
       `${record.name}: ${[record.protocol, listSome(models), ...factors, ...stimuli, plural(record.runs, 'run')].join(' · ')}`,
-      `${estimateParagraph(await estimateWork(plannedWork(record), env))} Budget: ${record.budget === null ? 'none' : formatCost(record.budget)}.`,
+      `${estimateParagraph(await estimateWork(plannedWork(record), env))} Budget: ${record.budget === null ? 'none, so the default limit applies' : formatCost(record.budget)}.`,
       ...listPlanWarnings(record),
       ...new Set(
         models

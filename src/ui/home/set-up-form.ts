@@ -137,7 +137,7 @@ function buildFields(lab: Lab, choices: Choices, unpriced: readonly string[]): F
         ]),
     field('budget', 'Budget', budget === null ? 'none' : formatCost(budget), () =>
       prompt(lab, {
-        title: 'Budget in USD (leave empty for no limit)',
+        title: 'Budget in USD (if empty: three times the estimate, and at least $10)',
         read: (text) => (text.trim() ? readField('budget', text) : null),
       }),
     ),

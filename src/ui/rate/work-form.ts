@@ -84,7 +84,7 @@ export function limitFields(lab: Lab, terms: JobOptions): Field[] {
     field('batch', 'In batches', batch ? 'yes (half price, within a day)' : 'no', async () => !batch),
     field('budget', 'Budget', budget === null ? 'none' : formatCost(budget), () =>
       prompt(lab, {
-        title: 'Budget in USD (leave empty for no limit)',
+        title: 'Budget in USD (if empty: three times the estimate, and at least $10)',
         read: (text) => (text.trim() ? readField('budget', text) : null),
       }),
     ),
