@@ -1,7 +1,7 @@
 // Finds the logs of a session's group, and the members that it is waiting for.
 import { listAwaited } from '../session/hearing.js';
 import type { SessionStatus } from '../session/status.js';
-import { groupBy } from '../stats/collections.js';
+import { type Group, groupBy } from '../stats/collections.js';
 import { listSome } from '../text/suggest.js';
 import type { SessionLog } from './session-log.js';
 
@@ -23,6 +23,11 @@ function indexGroups(sessions: readonly SessionLog[]): Map<string | undefined, S
   const index = groupBy(sessions, ({ session }) => session.header.group?.id);
   for (const members of index.values()) members.sort((a, b) => findPlace(a) - findPlace(b));
   return index;
+}
+
+/** The members of each group among `logs`, in the order given. A session that is in no group stands alone. */
+export function splitByGroup(logs: readonly SessionLog[]): Group<SessionLog>[] {
+  return [...groupBy(logs, (log) => log.session.header.group?.id ?? log).values()];
 }
 
 /** In the group's order, without any whose log is damaged or gone. A session that is in no group is alone. */

@@ -3,6 +3,7 @@
 // still cached.
 
 import { groupBy } from '../../stats/collections.js';
+import { splitByGroup } from '../../store/groups.js';
 import type { SessionLog } from '../../store/session-log.js';
 
 /**
@@ -46,8 +47,7 @@ export class Backlog {
    * that were added earlier may all be held by later rounds, which wait for these.
    */
   add(logs: readonly SessionLog[], oneCycle: boolean): void {
-    const groups = groupBy(logs, (log) => log.session.header.group?.id ?? log);
-    for (const waiting of groupBy(groups.values(), ([first]) => this.hooks.providerOf(first).name).values()) {
+    for (const waiting of groupBy(splitByGroup(logs), ([first]) => this.hooks.providerOf(first).name).values()) {
       const freePlaces = SESSIONS_PER_REQUEST * this.hooks.providerOf(waiting[0][0]).concurrency;
       const lane = { waiting: waiting.toReversed(), freePlaces };
       for (const log of waiting.flat()) this.waiting.set(log, { lane, oneCycle });

@@ -1,7 +1,6 @@
 // The two selectors above a thread in Live and Read: the study's groups, and the members of the current group.
 import { memberName } from '../../session/thread.js';
-import { groupBy } from '../../stats/collections.js';
-import { findMembers } from '../../store/groups.js';
+import { findMembers, splitByGroup } from '../../store/groups.js';
 import type { SessionLog } from '../../store/session-log.js';
 import { rememberPerObject } from '../../text/remembering.js';
 import { clip, type Span, widthOfSpans } from '../../text/wrap.js';
@@ -20,10 +19,7 @@ interface Item {
   readState(): AgentState;
 }
 
-/** The members of each group among `logs`. A session that is in no group stands alone. */
-const listGroups = rememberPerObject((logs: readonly SessionLog[]): SessionLog[][] => [
-  ...groupBy(logs, (log) => log.session.header.group?.id ?? log).values(),
-]);
+const listGroups = rememberPerObject(splitByGroup);
 
 /** The member `by` positions after `log` in its group, counting only those in `logs`. */
 export function findOtherMember(
