@@ -3,22 +3,23 @@ import { EventEmitter } from 'node:events';
 import type { Tool } from '../../agent/tool.js';
 import type { Environment } from '../../models/model.js';
 import { Gateway } from '../../requests/gateway.js';
-import { ABORTED, type NewEvent } from '../../session/events.js';
+import type { NewEvent } from '../../session/events.js';
 import { isDone, type Session } from '../../session/session.js';
 import { computeStatus, INTERRUPTED, type SessionStatus } from '../../session/status.js';
 import { findMembers, findWaitingStatus } from '../../store/groups.js';
-import { InFlight, type SentRequest } from '../../store/in-flight.js';
-import type { Lock } from '../../store/lock.js';
 import { writeEach } from '../../store/open-files.js';
 import { MANY_SESSIONS } from '../../store/planned-sessions.js';
 import type { SessionLog } from '../../store/session-log.js';
 import type { Study } from '../../store/study.js';
-import { getErrorMessage, InputError } from '../../text/input-error.js';
+import { getErrorMessage } from '../../text/input-error.js';
 import { checkCanRun, checkSpendingEnds } from '../planning/can-run.js';
+import { Arrivals, sortAsPlanned } from './arrivals.js';
 import { Backlog } from './backlog.js';
 import { alignGroupTotal, buildEvents, type Changes, checkChanges, workLeft } from './changes.js';
+import { FailureStreaks, MOST_FAILURES } from './failure-streaks.js';
 import { Groups } from './groups.js';
 import { buildHaltEvent, type HaltEvent, haltsWholeStudy, Interruption, OUT_OF_MONEY, WriteFailure } from './halts.js';
+import { type Holding, holdStudy } from './holding.js';
 import { Rounds } from './rounds.js';
 import { StudyServers } from './servers.js';
 import { assembleProcedure, SessionRun } from './session-run.js';
@@ -26,8 +27,6 @@ import { agreeToBudget, Spending } from './spending.js';
 
 const PICK_UP_MS = 500;
 const NOTE_SPEND_MS = 5000;
-/** Once so many sessions of a model have failed in a row, those that wait in the backlog are not tried. */
-const MOST_FAILURES = 20;
 const WAITS_FOR_ROUND = 'waiting until the budget is known to cover its round';
 
 export interface RunnerOptions {
@@ -51,12 +50,6 @@ interface RunnerEvents {
 /** A request that a safety classifier has blocked is never sent again, so its session cannot go on. */
 const canGoOn = (session: Session): boolean => !isDone(session) && !session.block;
 
-function countIfLost(log: SessionLog | undefined, { by, records, reserve }: SentRequest): Promise<void> | undefined {
-  if (log?.session.revision !== records) return undefined;
-  const message = 'The request was in flight when the program was killed.';
-  return log.record({ type: 'fault', kind: ABORTED, by, message, dropped: true, reserve });
-}
-
 export class Runner extends EventEmitter<RunnerEvents> {
   private readonly gateway: Gateway;
   private readonly servers: StudyServers;
@@ -71,36 +64,19 @@ export class Runner extends EventEmitter<RunnerEvents> {
   private readonly unwritten = new Map<SessionLog, { event?: NewEvent; reason: string }>();
   /** Why each was taken from the backlog. No folder is made just to say so. */
   private readonly withdrawn = new Map<SessionLog, string>();
-  /** By model, how many sessions in a row it has failed. */
-  private readonly failures = new Map<string, number>();
-  /** Sessions beyond these were queued while this process held the study, so it starts them. */
-  private readonly known: Set<SessionLog>;
-  private lookedAt: Study['sessions'] | undefined;
+  private readonly failures = new FailureStreaks();
+  private readonly arrivals: Arrivals;
   private readonly timers: NodeJS.Timeout[];
   private closing = false;
 
   /** Takes the study's lock. No agent runs until it is started. */
   static async hold(study: Study, options: RunnerOptions): Promise<Runner> {
-    const lock = await study.hold();
-    if (!lock)
-      throw new InputError(`Another process is running "${study.name}". You can still answer its messages from here.`);
-    const inFlight = new InFlight(study.folder, 'run');
-    try {
-      // Once the log has grown again, nothing would show the cut.
-      if (study.hasCutLog) await study.noteSpend();
-      const logs = new Map<string | null, SessionLog>(study.sessions.map((log) => [log.name, log]));
-      await inFlight.recover((request) => countIfLost(logs.get(request.session), request));
-    } catch (error) {
-      lock.release();
-      throw error;
-    }
-    return new Runner(study, lock, inFlight, options);
+    return new Runner(study, await holdStudy(study), options);
   }
 
   private constructor(
     readonly study: Study,
-    private readonly lock: Lock,
-    private readonly inFlight: InFlight,
+    private readonly holding: Holding,
     private readonly options: RunnerOptions,
   ) {
     super();
@@ -122,7 +98,7 @@ export class Runner extends EventEmitter<RunnerEvents> {
       launch: (log) => this.launch(log, false),
     });
     this.servers = new StudyServers(study, options.env);
-    this.known = new Set(study.sessions);
+    this.arrivals = new Arrivals(study);
     this.timers = [
       setInterval(() => void this.pickUpQueued({ isPoll: true }), PICK_UP_MS).unref(),
       setInterval(() => void this.noteSpend(), NOTE_SPEND_MS).unref(),
@@ -131,7 +107,10 @@ export class Runner extends EventEmitter<RunnerEvents> {
 
   /** Sessions that can go on, in the planned order. */
   get unfinished(): SessionLog[] {
-    return this.inPlannedOrder(this.study.sessions.filter((log) => canGoOn(log.session)));
+    return sortAsPlanned(
+      this.study,
+      this.study.sessions.filter((log) => canGoOn(log.session)),
+    );
   }
 
   /** Those that have been launched, and have not ended. */
@@ -196,7 +175,7 @@ export class Runner extends EventEmitter<RunnerEvents> {
     this.enqueue(logs, oneCycle);
     // Other processes take a session of a held study to be running unless its log says otherwise.
     const isUnmarked = (log: SessionLog): boolean =>
-      this.known.has(log) && log.isStored && !this.runs.has(log) && !this.backlog.has(log) && !log.session.halt;
+      this.arrivals.isKnown(log) && log.isStored && !this.runs.has(log) && !this.backlog.has(log) && !log.session.halt;
     await writeEach(this.unfinished, async (log) => {
       if (isUnmarked(log) && canGoOn(log.session)) await this.noteHalt(log, new Interruption(INTERRUPTED));
     });
@@ -250,24 +229,14 @@ export class Runner extends EventEmitter<RunnerEvents> {
     await this.idle();
     await this.noteSpend();
     // An event that could not be written was still paid for, so its record of a request in flight is kept.
-    if (this.unwritten.size === 0) this.inFlight.clear();
-    this.lock.release();
+    if (this.unwritten.size === 0) this.holding.inFlight.clear();
+    this.holding.lock.release();
   }
 
   async pickUpQueued({ isPoll = false } = {}): Promise<void> {
-    if (this.closing) return;
-    try {
-      if (isPoll) this.study.poll();
-      else this.study.refresh();
-    } catch {
-      // The study's folder cannot be listed just now. That must not end the agents.
-      return;
-    }
-    if (this.study.sessions === this.lookedAt) return;
-    this.lookedAt = this.study.sessions;
-    const queued = this.inPlannedOrder(this.lookedAt.filter((log) => !this.known.has(log)));
-    for (const log of queued) this.known.add(log);
-    if (queued.length > 0) await this.updateLimit();
+    const queued = this.closing ? [] : this.arrivals.take({ isPoll });
+    if (queued.length === 0) return;
+    await this.updateLimit();
     const ready: SessionLog[] = [];
     for (const log of queued) {
       await this.checkCanRun([log]).then(
@@ -276,12 +245,6 @@ export class Runner extends EventEmitter<RunnerEvents> {
       );
     }
     this.enqueue(ready, false);
-  }
-
-  private inPlannedOrder(logs: SessionLog[]): SessionLog[] {
-    const order = new Map(this.study.record.sessions.map((name, index) => [name, index]));
-    const ranked = logs.map((log) => ({ log, rank: order.get(log.name) ?? order.size }));
-    return ranked.sort((a, b) => a.rank - b.rank).map(({ log }) => log);
   }
 
   /** A few are launched at once, and so are those without an end, which would never make room for the next. */
@@ -341,10 +304,10 @@ export class Runner extends EventEmitter<RunnerEvents> {
       gateway: this.gateway,
       rounds: this.rounds,
       groups: this.groups,
-      inFlight: this.inFlight,
+      inFlight: this.holding.inFlight,
       withServers: (...session) => this.servers.with(...session, this.rounds.computePriority(log)),
       onEvent: (...event) => {
-        if (event[1].type === 'step') this.failures.delete(log.session.header.model.id);
+        if (event[1].type === 'step') this.failures.noteAnswer(log.session);
         if (event[1].type === 'message' && log.unanswered) this.backlog.noteMessage(findMembers(this.study, log));
         if (event[1].type === 'cycle_ended') this.groups.review(log);
         this.emit('event', ...event);
@@ -375,7 +338,8 @@ export class Runner extends EventEmitter<RunnerEvents> {
     run.halt(new Interruption(INTERRUPTED));
     const isForAll = haltsWholeStudy(error) || OUT_OF_MONEY.test(getErrorMessage(error));
     if (isForAll) this.withdraw(this.backlog.sessions, getErrorMessage(error));
-    else if (!(error instanceof Interruption)) this.countFailure(log, error);
+    else if (!(error instanceof Interruption) && this.failures.noteFailure(log.session))
+      this.giveUpModel(log.session.header.model.id, error);
     if (haltsWholeStudy(error)) {
       for (const other of this.runs.values()) other.run.halt(new Interruption(error.message));
     }
@@ -383,19 +347,13 @@ export class Runner extends EventEmitter<RunnerEvents> {
     await this.noteHalt(log, error);
   }
 
-  private countFailure({ session }: SessionLog, error: unknown): void {
-    // A blocked request or a full context is one session's own, and says nothing of the next.
-    if (session.block || session.lastFault === 'context') return;
-    const { id } = session.header.model;
-    const failures = (this.failures.get(id) ?? 0) + 1;
-    this.failures.set(id, failures);
-    if (failures !== MOST_FAILURES) return;
-    const { sessions } = this.backlog;
+  /** Its sessions that wait in the backlog are not tried. */
+  private giveUpModel(id: string, error: unknown): void {
     const isAlike = (log: SessionLog): boolean =>
       findMembers(this.study, log).some((member) => member.session.header.model.id === id);
     this.withdraw(
-      sessions.filter(isAlike),
-      `not tried, since ${failures} sessions of ${id} failed in a row: ${getErrorMessage(error)}`,
+      this.backlog.sessions.filter(isAlike),
+      `not tried, since ${MOST_FAILURES} sessions of ${id} failed in a row: ${getErrorMessage(error)}`,
     );
   }
 
