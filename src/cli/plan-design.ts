@@ -8,11 +8,12 @@ import { findPlannedModel } from '../session/group.js';
 import type { ModelSpec } from '../session/model-spec.js';
 import { listSwaps } from '../session/script.js';
 import { listCounterparts } from '../session/session.js';
+import { describeItem } from '../session/stimulus.js';
 import { groupBy, unique } from '../stats/collections.js';
 import { tally } from '../stats/summary.js';
 import { findColumnFactor, type StudyRecord } from '../store/study-record.js';
 import { listUsedColumns } from '../study/planning/bank-setups.js';
-import { paraphraseCount } from '../study/planning/headers.js';
+import { countTurns } from '../study/planning/dealing.js';
 import { alignColumns } from '../text/columns.js';
 import { formatCost, formatDuration, plural } from '../text/format.js';
 import { groupLines } from './plan-groups.js';
@@ -55,7 +56,7 @@ function describeSettings({ settings, model }: Setup): string[] {
 function gridLines({ factors, setups, runs, bank }: StudyRecord): string[] {
   const [across, down] = [factors.at(-1), factors.slice(0, -1)];
   if (!across) return [];
-  const count = paraphraseCount(setups);
+  const count = countTurns({ setups });
   const each = `${plural(runs, 'run')} of each model${bank ? ' and stimulus' : ''}${count > 1 ? `, ${runs / count} under each of ${count} paraphrases` : ''}`;
   const rows = [...groupBy(setups, ({ levels }) => down.map(({ name }) => `${name}: ${levels[name]}`).join(', '))];
   const grid = [
@@ -104,9 +105,9 @@ function settingLines({ setups }: StudyRecord): string[] {
     const own = cell.map(({ settings }) => settings.filter((setting) => !common.includes(setting)).join(' · '));
     const { model, condition } = cell[0].setup;
     if (unique(own).length === 1) return [[model.id, condition, own[0] ?? '']];
-    return cell.map(({ setup: { paraphrase, group } }, index) => [
+    return cell.map(({ setup }, index) => [
       model.id,
-      [condition, paraphrase && `paraphrase ${paraphrase}`, group?.name].filter(Boolean).join(', '),
+      [condition, describeItem(setup), setup.group?.name].filter(Boolean).join(', '),
       own[index] ?? '',
     ]);
   });

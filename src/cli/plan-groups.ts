@@ -6,7 +6,7 @@ import { DEFAULT_ROLE, EVERYONE, findPlannedModel, type Membership } from '../se
 import { announceDeparture, describeSilence, joinTold } from '../session/hearing.js';
 import { groupBy, listGroups, unique } from '../stats/collections.js';
 import type { StudyRecord } from '../store/study-record.js';
-import { splitByRun } from '../study/planning/headers.js';
+import { splitByRun } from '../study/planning/dealing.js';
 import { alignColumns } from '../text/columns.js';
 
 /** In a larger group, each member's own copy of the prompt would fill many screens. */

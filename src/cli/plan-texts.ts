@@ -2,13 +2,14 @@
 
 import { buildProcedure } from '../protocols/given.js';
 import { findProtocol } from '../protocols/protocols.js';
-import type { Header } from '../session/events.js';
+import type { Header, Setup } from '../session/events.js';
 import type { FileChange } from '../session/file-changes.js';
 import { newSession } from '../session/fold.js';
 import { getPromptAndTools } from '../session/given.js';
 import type { ToolDefinition } from '../session/messages.js';
 import { formatCycles, unescapeCycleVars } from '../session/script.js';
 import { listCounterparts } from '../session/session.js';
+import { findItem, findTurn } from '../session/stimulus.js';
 import { groupBy, unique } from '../stats/collections.js';
 import type { Plan } from '../study/planning/plan.js';
 import { plural } from '../text/format.js';
@@ -75,16 +76,17 @@ function listPassages(header: Header): Passage[] {
   ];
 }
 
-function listFacets({ model, condition, levels, paraphrase, group }: Header): Record<string, string> {
+function listFacets({ model, condition, levels, group, ...header }: Header): Record<string, string> {
+  const item = findItem(header);
   return {
     model: model.id,
     ...(Object.keys(levels).length > 0 ? levels : { condition }),
-    paraphrase: String(paraphrase),
+    ...(item && { [item.kind]: item.id }),
     member: group?.name ?? 'none',
   };
 }
 
-/** Describes some sessions by the model, level or paraphrase that sets them apart, or else lists their names. */
+/** Describes some sessions by the model, level or item that sets them apart, or else lists their names. */
 function whoAmong(all: readonly Named[], some: readonly Named[]): string {
   const valuesIn = (group: readonly Named[], facet: string): string[] =>
     unique(group.map(([, header]) => listFacets(header)[facet] ?? '')).sort();
@@ -111,10 +113,9 @@ function orderLines(all: readonly Named[]): string[] {
 }
 
 export function wordingLines({ headers, record }: Plan): string[] {
-  const placeOf = new Map(
-    record.setups.map(({ condition, paraphrase }, index) => [`${condition} ${paraphrase}`, index]),
-  );
-  const place = ([, { condition, paraphrase }]: Named): number => placeOf.get(`${condition} ${paraphrase}`) ?? 0;
+  const namePlace = (setup: Setup): string => `${setup.condition} ${findTurn(setup)}`;
+  const places = new Map(record.setups.map((setup, index) => [namePlace(setup), index]));
+  const place = ([, header]: Named): number => places.get(namePlace(header)) ?? 0;
   const isShown = chooseShownMembers(record.setups);
   // Only the first stimulus is shown.
   const shown = record.bank?.rows[0]?.id;

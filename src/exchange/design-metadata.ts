@@ -8,7 +8,7 @@ import { isDesignAssumed, isDone } from '../session/session.js';
 import { readPlain } from '../store/plain-files.js';
 import { EVENTS_FILE, type SessionLog } from '../store/session-log.js';
 import { bankSchema, type StudyRecord, studyRecordSchema } from '../store/study-record.js';
-import { isSameSetup } from '../study/planning/headers.js';
+import { isSameSetup } from '../study/planning/dealing.js';
 
 /** The omitted fields are in the session's metadata or in its messages. */
 const ownHeaderSchema = headerSchema.omit({

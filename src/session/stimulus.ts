@@ -7,19 +7,24 @@ import { escapeCycleVars, fill } from './script.js';
 /** A paraphrase has its number as its id, and no columns. */
 export interface AssignedItem extends Stimulus {
   kind: 'paraphrase' | 'stimulus';
+  /** Whether it is a unit of analysis. The sessions of other items are pooled, and each result is checked in each item. */
+  isUnit: boolean;
 }
 
 type ItemFields = Pick<Header, 'paraphrase' | 'stimulus'>;
 
 export function findItem({ paraphrase, stimulus }: ItemFields): AssignedItem | undefined {
-  if (stimulus) return { kind: 'stimulus', ...stimulus };
-  return paraphrase === null ? undefined : { kind: 'paraphrase', id: String(paraphrase), columns: {} };
+  if (stimulus) return { kind: 'stimulus', isUnit: true, ...stimulus };
+  return paraphrase === null ? undefined : { kind: 'paraphrase', isUnit: false, id: String(paraphrase), columns: {} };
 }
+
+/** The first run that uses this setup. Paraphrases have a setup each and take turns, and stimuli share one. */
+export const findTurn = ({ paraphrase }: Setup): number => paraphrase ?? 1;
 
 /** Which kind of item a study assigns to its sessions, if any. */
 export function findItemKind(study: { bank?: object; setups: readonly Setup[] }): AssignedItem['kind'] | undefined {
   if (study.bank) return 'stimulus';
-  return study.setups.some(({ paraphrase }) => paraphrase !== null) ? 'paraphrase' : undefined;
+  return study.setups.map(findItem).find(Boolean)?.kind;
 }
 
 /** Such as `paraphrase 2` or `stimulus s12`. */

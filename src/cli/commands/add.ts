@@ -1,6 +1,6 @@
 import { openStudy } from '../../store/studies.js';
 import { modelsNeededBy } from '../../study/planning/can-run.js';
-import { paraphraseCount } from '../../study/planning/headers.js';
+import { countTurns } from '../../study/planning/dealing.js';
 import { addAgents, listPlannedModels, listWorkloads } from '../../study/running/add-agents.js';
 import { agreeToMore } from '../consent.js';
 import { loadEnvironment } from '../environment.js';
@@ -22,7 +22,7 @@ export async function add(name: string, options: AddOptions): Promise<ExitCode> 
   const env = loadEnvironment();
   const addition = {
     models: listFlag(options.model) ?? listPlannedModels(study.record),
-    runs: studyFlags({ runs: options.runs }).runs ?? paraphraseCount(study.record.setups),
+    runs: studyFlags({ runs: options.runs }).runs ?? countTurns(study.record),
     conditions: listFlag(options.conditions === undefined ? undefined : [options.conditions]),
     prices: priceFlags(options.price),
   };

@@ -1,7 +1,6 @@
 // The columns that say where a session belongs in its study's design: factor levels, group and stimulus.
 import type { ReportSession } from '../../report/compute/selection/selection.js';
-import { type Column, columnNamer, levelColumns } from '../../report/render/formats/tidy.js';
-import { unique } from '../../stats/collections.js';
+import { type Column, columnNamer, levelColumns, listBankColumns } from '../../report/render/formats/tidy.js';
 
 function listGroupColumns(subjects: readonly ReportSession[], nameFor: ReturnType<typeof columnNamer>): Column[] {
   if (!subjects.some(({ log }) => log.session.header.group)) return [];
@@ -23,23 +22,5 @@ function listGroupColumns(subjects: readonly ReportSession[], nameFor: ReturnTyp
  */
 export function listDesignColumns(subjects: readonly ReportSession[], reserved: readonly string[]): Column[] {
   const nameFor = columnNamer(reserved);
-  const levels = [...levelColumns(subjects, nameFor), ...listGroupColumns(subjects, nameFor)];
-  const banks = unique(subjects.map(({ study }) => study)).flatMap(({ record }) => record.bank ?? []);
-  if (banks.length === 0) return levels;
-  const cells = unique(banks.flatMap(({ columns }) => columns));
-  return [
-    ...levels,
-    {
-      name: nameFor('bank', 'stimulus'),
-      meaning: 'the id of its stimulus',
-      getValue: ({ log }) => log.session.header.stimulus?.id ?? null,
-    },
-    ...cells.map(
-      (column): Column => ({
-        name: nameFor('stimulus', column),
-        meaning: 'a column of its stimulus',
-        getValue: ({ log }) => log.session.header.stimulus?.columns[column] ?? null,
-      }),
-    ),
-  ];
+  return [levelColumns, listGroupColumns, listBankColumns].flatMap((list) => list(subjects, nameFor));
 }

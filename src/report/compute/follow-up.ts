@@ -2,6 +2,7 @@
 
 import { ROLE } from '../../session/group.js';
 import { sessionCost } from '../../session/session.js';
+import { findTurn } from '../../session/stimulus.js';
 import { type Group, groupBy, listGroups, unique } from '../../stats/collections.js';
 import { SIGNIFICANT } from '../../stats/holm.js';
 import {
@@ -25,6 +26,7 @@ import { suggest } from '../../text/suggest.js';
 import { compareTerm, listDifferences, listTerms } from './comparisons/effects.js';
 import { compareModels } from './comparisons/models.js';
 import { averageSize, haveUnequalGroups } from './comparisons/unequal-groups.js';
+import { averageItems, splitByColumn } from './items.js';
 import { isNamed, isPrimaryMeasure } from './measures/measure.js';
 import { listMeasures } from './measures/measures.js';
 import { countCoveredCycles } from './measures/metrics.js';
@@ -32,7 +34,6 @@ import { findDesigns, listFactors } from './observations/design.js';
 import { getValues, isRuledOut, joinRows, listValues, observe, type Sample } from './observations/table.js';
 import { writeUnits } from './observations/units.js';
 import type { ReportSession, Selection } from './selection/selection.js';
-import { averageStimuli, splitByColumn } from './stimuli.js';
 
 export interface FollowUpOrder {
   /** The pilot's primary measure, unless given. */
@@ -144,7 +145,7 @@ function listCells(sample: Sample, tested: string | undefined): PilotCell[] {
   if (column)
     return splitByColumn(sample, column).map(([level, rows]) => ({
       ...{ model: '', levels: [level] },
-      observations: averageStimuli(rows),
+      observations: averageItems(rows),
     }));
   const isBank = design.unitNoun === 'stimulus';
   const kept = design.factors.flatMap(({ name }, at) => (name === ROLE || (isBank && name !== tested) ? [] : at));
@@ -272,7 +273,7 @@ export function planFollowUp(selection: Selection, order: FollowUpOrder): Follow
     between === 'conditions' ? 2 : 1,
     factors.reduce((product, factor) => product * factor.levels.length, 1),
   );
-  const paraphrases = unique(design.subjects.map(({ log }) => log.session.header.paraphrase)).length;
+  const paraphrases = unique(design.subjects.map(({ log }) => findTurn(log.session.header))).length;
   const withValue = findShareWithValue(sample);
   const round = sumRound(sample, conditions, (run) => priceRun(run, sample));
   const pilotRuns = selection.studies[0]?.record.runs ?? 1;

@@ -21,7 +21,7 @@ import type { StudyRecord } from '../../store/study-record.js';
 import { formatCost, formatTokens } from '../../text/format.js';
 import { listSome } from '../../text/suggest.js';
 import { summarizeRows } from './bank-setups.js';
-import { paraphraseCount } from './headers.js';
+import { countTurns } from './dealing.js';
 
 export const UNLIMITED_AS = 10;
 /** How far ahead a session without an end is checked against its context. */
@@ -63,7 +63,7 @@ export function plannedWork({
   protocol,
   bank,
 }: Pick<StudyRecord, 'setups' | 'runs' | 'protocol' | 'bank'>): Workload[] {
-  const each = runs / paraphraseCount(setups);
+  const each = runs / countTurns({ setups });
   const rows = bank ? summarizeRows(setups, bank) : [{ stimulus: undefined, count: 1 }];
   return setups.flatMap((setup) =>
     rows.map(({ stimulus, count }) => ({ ...fillStimulus(setup, stimulus), protocol, runs: each * count })),

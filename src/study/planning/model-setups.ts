@@ -2,10 +2,12 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import type { Setup } from '../../session/events.js';
+import { describeItem, findTurn } from '../../session/stimulus.js';
 import { InputError } from '../../text/input-error.js';
+import { remembered } from '../../text/remembering.js';
 import { listParaphrases, type PlannedCondition } from './cells.js';
+import { splitByRun } from './dealing.js';
 import { checkSharedWorkspace, listMembers, type Member, planMember, withoutGroup } from './groups.js';
-import { splitByRun } from './headers.js';
 import { mergeLayers } from './layers.js';
 import { readSettings, type WrittenSettings } from './settings.js';
 import { buildSetup, buildSetupKey, mergedConditions, type Planning } from './setups.js';
@@ -79,28 +81,27 @@ function buildSetups(
  */
 function checkDistinct(source: StudySource, cells: readonly PlannedCondition[], setups: readonly Setup[]): void {
   const firsts = new Map<string, Setup>();
-  const byParaphrase = new Map<number | null, string>();
+  const wordings: string[] = [];
   for (const members of splitByRun(setups)) {
     const [setup] = members;
+    const [item, at] = [describeItem(setup), findTurn(setup) - 1];
     const likeness = members.map(buildSetupKey).join();
-    const first = firsts.get(`${setup.paraphrase} ${likeness}`) ?? setup;
-    firsts.set(`${setup.paraphrase} ${likeness}`, first);
-    byParaphrase.set(setup.paraphrase, (byParaphrase.get(setup.paraphrase) ?? '') + likeness);
+    const first = remembered(firsts, `${item} ${likeness}`, () => setup);
+    wordings[at] = (wordings[at] ?? '') + likeness;
     const factor = Object.keys(setup.levels).findIndex((name) => setup.levels[name] !== first.levels[name]);
     const [layers, others] = [setup, first].map(
       ({ condition }) => cells.find(({ name }) => name === condition)?.layers,
     );
-    const isUndone = setup.paraphrase !== null && !isDeepStrictEqual(layers?.[0]?.settings, others?.[0]?.settings);
+    const isUndone = item && !isDeepStrictEqual(layers?.[0]?.settings, others?.[0]?.settings);
     if (factor < 0 && !isUndone) continue;
     const path = layers?.[Math.max(0, factor)]?.path;
-    const under = setup.paraphrase ? ` under paraphrase ${setup.paraphrase}` : '';
+    const under = item ? ` under ${item}` : '';
     refuse(
       source,
       path,
       `the cells ${first.condition} and ${setup.condition} are identical${under}. Give them different settings.`,
     );
   }
-  const wordings = [...byParaphrase.values()];
   const twice = wordings.findIndex((wording, index) => wordings.indexOf(wording) < index);
   if (twice >= 0) {
     const first = wordings.indexOf(wordings[twice] ?? '') + 1;

@@ -23,15 +23,17 @@ import { checkBankFits } from './bank-setups.js';
 import { checkCanRun } from './can-run.js';
 import { listFactors, MOST_CELLS, planConditions } from './cells.js';
 import { checkEvaluators, checkNames, chooseModels } from './choose-models.js';
+import { countRunsPerCell, countSessions, listPlannedSessions } from './dealing.js';
 import { buildDesign } from './design.js';
 import { checkModelsDiffer } from './groups.js';
-import { buildHeaders, paraphraseCount } from './headers.js';
+import { buildHeader } from './headers.js';
 import { buildGrid } from './model-setups.js';
 import { checkMeasures, countUsualRuns, freezePrimary } from './primary.js';
 import { checkPrimaryCommand } from './primary-command.js';
 import { checkScores } from './primary-measure.js';
 import { readSettings } from './settings.js';
 import type { Planning } from './setups.js';
+import { checkHeadersFit } from './size-limits.js';
 import type { StudyFile } from './study-file.js';
 import { refuse, type StudySource } from './study-source.js';
 
@@ -89,8 +91,7 @@ async function planWith(
   if (modelCount * cells.length > MOST_CELLS)
     throw new InputError(`That is ${modelCount * cells.length} cells over all models; a study can hold ${MOST_CELLS}.`);
   const runs = chooseRuns(written, flags, countUsualRuns(written, protocol.design.runs, modelCount, cells.length));
-  const rows = written.bank?.rows.length ?? 1;
-  checkCount(modelCount * cells.length * runs * rows);
+  checkCount(modelCount * cells.length * countRunsPerCell({ runs, bank: written.bank }));
 
   const models = chooseModels(written, flags, env, prices);
   // The default local model gets a smaller context when memory is short, and a first study must still finish.
@@ -104,7 +105,7 @@ async function planWith(
 
   const setups = models.flatMap((model) => buildGrid(planning, model, cells, readSettings(flags)));
   // Only now are the members of groups known.
-  checkCount((setups.length * runs * rows) / paraphraseCount(setups));
+  checkCount(countSessions({ setups, runs, bank: source.bank }));
   checkModelsDiffer(source, setups);
   const speakers = [...new Set(setups.flatMap(listSpeakers).map(({ id }) => id))];
   const stray = [...prices.keys()].find((id) => !speakers.includes(id));
@@ -120,7 +121,13 @@ async function planWith(
   const seed = flags.seed ?? file.seed ?? randomInt(2 ** 31);
   checkBankFits(source, { setups, protocol: protocol.name, runs });
   const bank = source.bank && { columns: source.bank.columns, factors: source.bank.factors, rows: source.bank.rows };
-  const headers = buildHeaders(setups, runs, { protocol: protocol.name, at: createdAt, seed, bank });
+  checkHeadersFit({ setups, runs, bank });
+  const headers = new Map(
+    listPlannedSessions({ setups, runs, bank, seed }).map((session) => [
+      session.name,
+      buildHeader(session, { protocol: protocol.name, at: createdAt, seed }),
+    ]),
+  );
   const planned = {
     protocol: protocol.name,
     setups,

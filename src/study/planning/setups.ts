@@ -9,6 +9,7 @@ import { listSpeakers } from '../../requests/budget.js';
 import type { Counterpart, Settings, Setup, Side } from '../../session/events.js';
 import { getPromptAndTools } from '../../session/given.js';
 import { type ModelSpec, modelSpecSchema, type Price } from '../../session/model-spec.js';
+import { findTurn } from '../../session/stimulus.js';
 import { isScratchpadTool } from '../../tools/scratchpad.js';
 import { SEND_MESSAGE } from '../../tools/send-message.js';
 import type { Merged } from './layers.js';
@@ -142,7 +143,7 @@ export function mergedConditions(before: readonly Setup[], after: readonly Setup
     // An operator that has been replaced no longer tells conditions apart.
     const operator_model = setup.settings.operator === 'model' ? setup.settings.operator_model : null;
     const now = buildSetupKey({ ...setup, settings: { ...setup.settings, operator_model } });
-    const [key, was] = [`${setup.paraphrase} ${now}`, buildSetupKey(before[index])];
+    const [key, was] = [`${findTurn(setup)} ${now}`, buildSetupKey(before[index])];
     const first = firsts.get(key) ?? { condition: setup.condition, was };
     if (first.was !== was) return [first.condition, setup.condition];
     firsts.set(key, first);

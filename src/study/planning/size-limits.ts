@@ -1,9 +1,9 @@
 // Limits on the size of a planned study. A small file can describe an enormous study, because every cell gets its own
 // copy of each text and script.
 
-import type { Setup } from '../../session/events.js';
 import { sum } from '../../stats/summary.js';
 import { InputError } from '../../text/input-error.js';
+import { countSessionsPerSetup, type Design } from './dealing.js';
 import type { WrittenSettings } from './settings.js';
 
 /** In characters, over all models, cells and paraphrases. */
@@ -34,8 +34,12 @@ export function createSizeCheck(models: number): (merged: { settings: WrittenSet
   };
 }
 
-export function checkHeadersFit(setups: readonly Setup[], runsOfEach: number): void {
-  if (runsOfEach * sum(setups.map((setup) => JSON.stringify(setup).length)) <= LARGEST_HEADERS) return;
+export function checkHeadersFit(design: Design): void {
+  if (
+    countSessionsPerSetup(design) * sum(design.setups.map((setup) => JSON.stringify(setup).length)) <=
+    LARGEST_HEADERS
+  )
+    return;
   throw new InputError(
     'This study is too large: its prompts, scripts and tools, counted once for each session, come to over 500,000,000 characters. Shorten them, or use fewer runs.',
   );

@@ -10,27 +10,30 @@ import { findPlannedModel } from '../../session/group.js';
 import { findDeparture } from '../../session/hearing.js';
 import type { Price } from '../../session/model-spec.js';
 import { isDone } from '../../session/session.js';
-import { seededRandom, seedFrom, shuffled } from '../../stats/random.js';
+import { seededRandom } from '../../stats/random.js';
 import { addPlanned, MANY_SESSIONS } from '../../store/planned-sessions.js';
 import type { SessionLog } from '../../store/session-log.js';
 import { createTogether } from '../../store/session-sets.js';
 import { createSession } from '../../store/studies.js';
 import type { Study } from '../../store/study.js';
 import { InputError } from '../../text/input-error.js';
+import { rememberPerObject } from '../../text/remembering.js';
 import { checkCanRun } from '../planning/can-run.js';
+import {
+  countSessions,
+  countTurns,
+  dealItems,
+  isSameCell,
+  isSamePlace,
+  isSameSetup,
+  planRun,
+  splitByRun,
+} from '../planning/dealing.js';
 import { buildStudyFile } from '../planning/design.js';
 import { plannedWork, type Workload } from '../planning/estimate.js';
-import {
-  buildHeader,
-  isSameCell,
-  isSameSetup,
-  isUsedInRun,
-  nameSession,
-  paraphraseCount,
-  splitByRun,
-} from '../planning/headers.js';
+import { buildHeader } from '../planning/headers.js';
 import { MOST_SESSIONS, planStudy } from '../planning/plan.js';
-import { nameRun, nameStimuli, stemsAmong } from '../planning/session-names.js';
+import { nameStimuli, stemsAmong } from '../planning/session-names.js';
 import { sourceWithoutFile } from '../planning/study-source.js';
 
 /** The models that get more runs by default. A model that only a group member uses is not one of them. */
@@ -50,9 +53,7 @@ export interface Addition {
 /** A protocol's wording may have changed since the study was planned, and all models of a condition must get the same. */
 function wordedAsPeers(setup: Setup, planned: readonly Setup[], stored: readonly Setup[]): Setup {
   const isPeer = (old: Setup): boolean =>
-    old.condition === setup.condition &&
-    old.paraphrase === setup.paraphrase &&
-    old.group?.name === setup.group?.name &&
+    isSamePlace(old, setup) &&
     planned.some(
       (again) => isSameSetup(again, old) && isDeepStrictEqual(getPromptAndTools(again), getPromptAndTools(setup)),
     );
@@ -71,7 +72,7 @@ async function buildSetups({ record, folder }: Study, addition: Addition, env: E
   const stray = addition.conditions?.find((condition) => !known.includes(condition));
   if (stray) throw new InputError(`The study has no condition "${stray}". It has: ${known.join(', ')}.`);
 
-  const count = paraphraseCount(record.setups);
+  const count = countTurns(record);
   if (addition.runs % count !== 0)
     throw new InputError(
       `The study has ${count} paraphrases, so the number of runs to add must be a multiple of ${count}.`,
@@ -141,19 +142,19 @@ function findStem(study: Study, setup: Setup): string | undefined {
     .slice(0, row && -`-${row.name}`.length);
 }
 
-/** `members` are the setups of one run. A session that left or was stopped may not have the latest total of cycles. */
-function withCurrentTotal(study: Study, members: readonly [Setup, ...Setup[]]): Setup[] {
-  const runs = members.flatMap((setup) => findLastRun(study, setup)?.session ?? []);
-  const last = runs.find((session) => findDeparture(session) === undefined) ?? runs[0];
-  const cycles = last?.cycleTotal ?? currentTotal(study, members[0]);
-  return members.map((setup) => ({ ...setup, settings: { ...setup.settings, cycles } }));
+/** A session that left or was stopped may not have the latest total of cycles. */
+function withCurrentTotals(study: Study, setups: readonly Setup[]): Setup[] {
+  return splitByRun(setups).flatMap((members) => {
+    const runs = members.flatMap((setup) => findLastRun(study, setup)?.session ?? []);
+    const last = runs.find((session) => findDeparture(session) === undefined) ?? runs[0];
+    const cycles = last?.cycleTotal ?? currentTotal(study, members[0]);
+    return members.map((setup) => ({ ...setup, settings: { ...setup.settings, cycles } }));
+  });
 }
 
 /** What `addAgents` would add. */
 export async function listWorkloads(study: Study, addition: Addition, env: Environment): Promise<Workload[]> {
-  const setups = splitByRun(await buildSetups(study, addition, env)).flatMap((members) =>
-    withCurrentTotal(study, members),
-  );
+  const setups = withCurrentTotals(study, await buildSetups(study, addition, env));
   return plannedWork({ ...study.record, setups, runs: addition.runs });
 }
 
@@ -163,50 +164,27 @@ export async function addAgents(study: Study, addition: Addition, env: Environme
   const names: string[] = [];
   await study.amend(async (record) => {
     study.refresh();
-    const rows = record.bank && shuffled(nameStimuli(record.bank.rows), seededRandom(record.seed));
-    const total =
-      record.sessions.length + (setups.length * addition.runs * (rows?.length ?? 1)) / paraphraseCount(setups);
-    if (total > MOST_SESSIONS) {
-      throw new InputError(`A study can hold ${MOST_SESSIONS} sessions.`);
-    }
+    const added = { ...record, setups: withCurrentTotals(study, setups), runs: addition.runs };
+    const total = record.sessions.length + countSessions(added);
+    if (total > MOST_SESSIONS) throw new InputError(`A study can hold ${MOST_SESSIONS} sessions.`);
     const all = [...record.setups, ...setups.filter((setup) => !record.setups.some((old) => isSameCell(old, setup)))];
     const stemOf = stemsAmong(all);
-
-    const count = paraphraseCount(all);
+    const chooseStem = rememberPerObject((setup: Setup) => findStem(study, setup) ?? stemOf(setup));
     const sessions = study.sessions.map(({ session }) => session).filter(({ fork }) => !fork);
-
     const taken = new Set([...record.sessions, ...study.sessions.map(({ name }) => name)]);
     const planned = new Map<string, Header>();
-    const cells = splitByRun(setups).map((members) => ({
-      stem: findStem(study, members[0]) ?? stemOf(members[0]),
-      first: members[0],
-      members: withCurrentTotal(study, members),
-    }));
 
-    for (const row of rows ?? [undefined]) {
-      for (const { stem, first, members } of cells) {
-        for (let run = 1, added = 0; added < addition.runs / count; run++) {
-          if (!isUsedInRun(first, run, count)) continue;
-          const id = nameRun(stem, row?.name, run);
-          const own = {
-            protocol: record.protocol,
-            at: new Date().toISOString(),
-            run,
-            ...(row && { stimulus: row.stimulus }),
-          };
-          const fresh = new Map(
-            members.map((setup) => {
-              const name = nameSession(id, setup);
-              return [name, buildHeader(setup, { ...own, seed: seedFrom(record.seed, name) }, id)];
-            }),
-          );
-          if ([...fresh.keys()].some((name) => taken.has(name))) continue;
-          const create = (name: string): Promise<boolean> => createSession(study.folder, name, [fresh.get(name) ?? {}]);
-          if (total > MANY_SESSIONS) for (const [name, header] of fresh) planned.set(name, header);
-          else if (!(await createTogether(study.folder, [...fresh.keys()], create))) continue;
-          names.push(...fresh.keys());
-          added++;
-        }
+    for (const deal of dealItems(added, seededRandom(record.seed)).flat()) {
+      for (let run = deal.turn, left = addition.runs / deal.turns; left > 0; run += deal.turns) {
+        const members = planRun(deal, chooseStem(deal.members[0]), run);
+        if (members.some(({ name }) => taken.has(name))) continue;
+        const at = new Date().toISOString();
+        const fresh = new Map(members.map((member) => [member.name, buildHeader(member, { ...record, at })]));
+        const create = (name: string): Promise<boolean> => createSession(study.folder, name, [fresh.get(name) ?? {}]);
+        if (total > MANY_SESSIONS) for (const [name, header] of fresh) planned.set(name, header);
+        else if (!(await createTogether(study.folder, [...fresh.keys()], create))) continue;
+        names.push(...fresh.keys());
+        left--;
       }
     }
     // They count only once the record names them.

@@ -1,7 +1,7 @@
 // The form that adds sessions to an existing study.
 import { sum } from '../../stats/summary.js';
+import { countTurns } from '../../study/planning/dealing.js';
 import { estimateParagraph, estimateWork } from '../../study/planning/estimate.js';
-import { paraphraseCount } from '../../study/planning/headers.js';
 import { readField } from '../../study/planning/study-file.js';
 import { addAgents, listPlannedModels, listWorkloads } from '../../study/running/add-agents.js';
 import { plural } from '../../text/format.js';
@@ -20,7 +20,7 @@ export async function addAgentsTo(lab: Lab, opened: OpenedStudy): Promise<void> 
   const known = [...new Set(study.record.setups.map(({ condition }) => condition))];
   const addition = {
     models: listPlannedModels(study.record),
-    runs: paraphraseCount(study.record.setups),
+    runs: countTurns(study.record),
     conditions: known,
   };
   const field = fieldsOn(addition);

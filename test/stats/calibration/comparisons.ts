@@ -1,5 +1,5 @@
 // The report's comparisons: of conditions, of models, of conversations, across paraphrases, and as whole families.
-import { checkParaphrases } from '../../../src/report/compute/comparisons/qualifiers.js';
+import { compareOverItems } from '../../../src/report/compute/items.js';
 import { mean } from '../../../src/stats/summary.js';
 import { CYCLES, compareDrawn, designRuns, drawnMeasure } from './drawn-study.js';
 import { many, onScale, SCALE } from './draws.js';
@@ -101,7 +101,7 @@ const paraphrases = {
       designRuns(runs),
       drawnMeasure(({ a, effect }) => a * effect + draws.normal()),
     );
-    return { 'test across them': rejects(checkParaphrases(results.effects[0]).p) };
+    return { 'test across them': rejects(compareOverItems(results.effects[0]).p) };
   },
 };
 

@@ -1,6 +1,4 @@
-// Checks whether a difference could be explained by the length of sessions, or depends on the paraphrase.
-import { groupBy } from '../../../stats/collections.js';
-import { computeEffect, type Effect } from '../../../stats/effect.js';
+// Checks whether a difference could be explained by the length of sessions.
 import { SIGNIFICANT } from '../../../stats/holm.js';
 import { mean } from '../../../stats/summary.js';
 import { findSpan, type Observation, type Sample } from '../observations/table.js';
@@ -46,46 +44,4 @@ export function checkLength(total: Comparison, samples: readonly Sample[]): Leng
     .filter((rates) => rates.design === design && rates.measure.rate?.of === measure.key)
     .flatMap((rates) => compareRate(total, rates) ?? []);
   return checks.find(({ onlyFollowsLength }) => onlyFollowsLength) ?? checks[0] ?? null;
-}
-
-/** `estimate`, `ci` and `p` come from a t test in which each paraphrase's difference is one value. */
-export interface ParaphraseCheck extends Pick<Effect, 'estimate' | 'ci' | 'p'> {
-  within: { paraphrase: number; comparison: Comparison }[];
-  /** How many of them have the sign of the whole. */
-  agreeing: number;
-  /** Whether one paraphrase points up and another down. */
-  dependsOnWording: boolean;
-}
-
-/** The rows of each paraphrase, in order, on the models that have values under all of them. */
-export function splitByParaphrase(sample: Sample): [paraphrase: number, Sample][] {
-  const groups = [...groupBy(sample.observations, ({ subject }) => subject.log.session.header.paraphrase)].flatMap(
-    ([paraphrase, rows]) => (paraphrase === null ? [] : [[paraphrase, rows] as const]),
-  );
-  const models = sample.models.filter((model) => groups.every(([, rows]) => rows.some((row) => row.model === model)));
-  return groups
-    .sort(([a], [b]) => a - b)
-    .map(([paraphrase, rows]) => [
-      paraphrase,
-      { ...sample, models, observations: rows.filter(({ model }) => models.includes(model)) },
-    ]);
-}
-
-/** Null unless an effect can be estimated in two paraphrases or more. */
-export function checkParaphrases({ sample, term, model, delta, isForced }: Comparison): ParaphraseCheck | null {
-  if (isForced || term.length === 0) return null;
-  const within = splitByParaphrase(sample).flatMap(([paraphrase, part]) => {
-    const comparison = compareTerm(part, term, model);
-    return comparison ? { paraphrase, comparison } : [];
-  });
-  if (within.length < 2) return null;
-  const signs = within.map(({ comparison }) => Math.sign(comparison.delta ?? 0));
-  const { estimate, ci, p } = computeEffect([
-    { weight: 1, values: within.map(({ comparison }) => comparison.estimate) },
-  ]);
-  return {
-    ...{ estimate, ci, p, within },
-    agreeing: signs.filter((sign) => sign !== 0 && sign === Math.sign(delta ?? 0)).length,
-    dependsOnWording: signs.includes(1) && signs.includes(-1),
-  };
 }

@@ -87,9 +87,9 @@ export const listFactors = ({ factors, columns }: Design): Factor[] => [...facto
 export function readLevels(
   { factors }: Design,
   factor: string | undefined,
-): (row: { levels: readonly string[]; stimulus: Stimulus | undefined }) => string | undefined {
+): (row: { levels: readonly string[]; item: Stimulus | undefined }) => string | undefined {
   const at = factors.findIndex(({ name }) => name === factor);
-  return ({ levels, stimulus }) => (at >= 0 ? levels[at] : stimulus && readColumn(stimulus, factor ?? ''));
+  return ({ levels, item }) => (at >= 0 ? levels[at] : item && readColumn(item, factor ?? ''));
 }
 
 export function findDesigns(selection: Selection): Design[] {

@@ -1,7 +1,7 @@
 // The table of observations: a row for each unit and measure. Every comparison, and tidy.csv, is made from it.
 
-import type { Stimulus } from '../../../session/events.js';
 import { isDone } from '../../../session/session.js';
+import { type AssignedItem, findItem } from '../../../session/stimulus.js';
 import { type Group, groupBy, listGroups, sortedNames } from '../../../stats/collections.js';
 import { isPresent, mean, modes, sum, varies } from '../../../stats/summary.js';
 import type { Time } from '../../../stats/survival.js';
@@ -22,7 +22,7 @@ export interface Place {
   runModel: string;
   /** One for each of the design's factors. */
   levels: string[];
-  stimulus: Stimulus | undefined;
+  item: AssignedItem | undefined;
   /** The unit's sessions in that cell, and the first of them. */
   subjects: Group<ReportSession>;
   subject: ReportSession;
@@ -71,7 +71,7 @@ export const placeUnits = rememberPerObject((design: Design): Group<Place>[] => 
     return rows.map((subjects): Place => {
       const [subject] = subjects;
       const { unit, model, runModel, log } = subject;
-      return { unit, model, runModel, levels, stimulus: log.session.header.stimulus, subjects, subject };
+      return { unit, model, runModel, levels, item: findItem(log.session.header), subjects, subject };
     }) as Group<Place>;
   });
   const models = sortedNames(cells.map(([{ model }]) => model));

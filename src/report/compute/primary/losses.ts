@@ -1,10 +1,11 @@
 // Lists the sessions that a primary test lost, and checks whether its result holds in the worst case for those.
 import { findPlannedModel, ROLE } from '../../../session/group.js';
+import { findItem } from '../../../session/stimulus.js';
 import { groupBy } from '../../../stats/collections.js';
 import { type Losses, type StratumWithLosses, survivesLosses, survivesLostPairs } from '../../../stats/lost-units.js';
 import { sum } from '../../../stats/summary.js';
 import type { Study } from '../../../store/study.js';
-import { listPlannedSessions } from '../../../study/planning/headers.js';
+import { listPlannedSessions } from '../../../study/planning/dealing.js';
 import { pickSides } from '../comparisons/arrangement.js';
 import { type Comparison, nameStrata } from '../comparisons/effects.js';
 import { readLevels } from '../observations/design.js';
@@ -13,7 +14,7 @@ import { getValues, joinRows, listValues, type Observation, type Place, type Sam
 import type { Unit } from '../selection/sampling.js';
 import { CHOSEN_LOSSES, type Frozen, type Gap, PENDING } from './frozen.js';
 
-type Position = Pick<Place, 'unit' | 'model' | 'runModel' | 'levels' | 'stimulus'>;
+type Position = Pick<Place, 'unit' | 'model' | 'runModel' | 'levels' | 'item'>;
 
 /** One session. */
 export interface Loss extends Position {
@@ -47,10 +48,11 @@ function placeByName({ name: study, record }: Study, rows: readonly Place[]): (n
     const row =
       setup && cells.get(JSON.stringify([findPlannedModel(setup), setup.model.id, setup.condition, setup.group?.role]));
     if (!row) return undefined;
-    const id = `${study}/${row.unit.noun === 'stimulus' ? stimulus?.id : groupId}`;
+    const item = findItem({ ...setup, stimulus });
+    const id = `${study}/${row.unit.noun === 'stimulus' ? item?.id : groupId}`;
     const unit = units.get(id) ?? { id, noun: row.unit.noun };
     units.set(id, unit);
-    return { ...row, unit, stimulus };
+    return { ...row, unit, item };
   };
 }
 

@@ -5,7 +5,7 @@ import type { Header, Settings } from '../../../session/events.js';
 import { ROLE } from '../../../session/group.js';
 import { describeSwaps, formatCycles } from '../../../session/script.js';
 import { isDesignAssumed, listCounterparts } from '../../../session/session.js';
-import { describeItem } from '../../../session/stimulus.js';
+import { describeItem, findTurn } from '../../../session/stimulus.js';
 import { applyFileChanges, EMPTY_WORKSPACE, readText } from '../../../session/workspace.js';
 import { listGroups, unique } from '../../../stats/collections.js';
 import { buildTerms } from '../../../stats/factorial.js';
@@ -152,7 +152,7 @@ export function describeManipulation(selection: Selection): string[] {
       const [before, after] =
         listGroups(
           subjects.filter(({ log }) => !isDesignAssumed(log.session.header)),
-          (subject) => [subject.runModel, subject.log.session.header.paraphrase, levelsOf(subject).toSpliced(place, 1)],
+          (subject) => [subject.runModel, findTurn(subject.log.session.header), levelsOf(subject).toSpliced(place, 1)],
         )
           .map((alike) =>
             [step.baseline, step.level].map((level) => alike.find((each) => levelsOf(each)[place] === level)),

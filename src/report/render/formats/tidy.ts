@@ -132,34 +132,31 @@ export function measureColumns(measure: Measure, nameFor: Namer): Column[] {
   ];
 }
 
-function describeSampling(subjects: readonly ReportSession[], nameFor: Namer): Column[] {
+function listRoleColumns(subjects: readonly ReportSession[], nameFor: Namer): Column[] {
+  if (!subjects.some(({ run }) => run.noun === 'group')) return [];
+  return [
+    {
+      name: nameFor('member', 'role'),
+      of: ROLE,
+      meaning: "its members' role",
+      getValue: ({ group }) => group?.role ?? null,
+    },
+    {
+      name: nameFor('member', 'members'),
+      meaning: "how many members it stands for, which is its weight in its group's mean",
+      getValue: (subject) => countMembers({ subject }),
+    },
+  ];
+}
+
+export function listBankColumns(subjects: readonly ReportSession[], nameFor: Namer): Column[] {
   const banks = unique(subjects.map(({ study }) => study)).flatMap(({ record }) => record.bank ?? []);
-  const names = banks.length > 0 ? unique(['id', ...banks.flatMap(({ columns }) => columns)]) : [];
-  const role: Column[] = subjects.some(({ run }) => run.noun === 'group')
-    ? [
-        {
-          name: nameFor('member', 'role'),
-          of: ROLE,
-          meaning: "its members' role",
-          getValue: ({ group }) => group?.role ?? null,
-        },
-        {
-          name: nameFor('member', 'members'),
-          meaning: "how many members it stands for, which is its weight in its group's mean",
-          getValue: (subject) => countMembers({ subject }),
-        },
-      ]
-    : [];
-  const columns = names.map(
-    (name): Column => ({
-      name: nameFor('stimulus', name === 'id' ? 'stimulus' : name),
-      of: name,
-      meaning: name === 'id' ? "its stimulus's id" : 'a column of the bank',
-      getValue: ({ log: { session } }) =>
-        (session.header.stimulus && readColumn(session.header.stimulus, name)) ?? null,
-    }),
-  );
-  return [...role, ...columns];
+  return unique(banks.flatMap(({ columns }) => ['id', ...columns])).map((name) => ({
+    name: nameFor('stimulus', name === 'id' ? 'stimulus' : name),
+    of: name,
+    meaning: name === 'id' ? "its stimulus's id" : 'a column of the bank',
+    getValue: ({ log: { session } }) => (session.header.stimulus && readColumn(session.header.stimulus, name)) ?? null,
+  }));
 }
 
 /**
@@ -203,7 +200,13 @@ export function tidyFields(selection: Selection): { data: Field[][]; key: Field[
   const levels = levelColumns(subjects, nameFor);
   const { samples } = findResults(selection);
   const measures = listMeasures(selection).flatMap((measure) => observeColumns(measure, samples, nameFor));
-  const columns = [...facts, ...levels, ...describeSampling(subjects, nameFor), ...measures];
+  const columns = [
+    ...facts,
+    ...levels,
+    ...listRoleColumns(subjects, nameFor),
+    ...listBankColumns(subjects, nameFor),
+    ...measures,
+  ];
   const rows = subjects.filter((subject) => places.has(subject));
   return {
     data: [

@@ -9,8 +9,9 @@ import type { Term } from '../../../stats/factorial.js';
 import { quantile, sum } from '../../../stats/summary.js';
 import { type Comparison, compareTerm, listDifferences, type Side } from '../../compute/comparisons/effects.js';
 import { averageModel, type ModelComparison } from '../../compute/comparisons/models.js';
-import { checkLength, checkParaphrases } from '../../compute/comparisons/qualifiers.js';
+import { checkLength } from '../../compute/comparisons/qualifiers.js';
 import { findResults } from '../../compute/comparisons/results.js';
+import { compareOverItems } from '../../compute/items.js';
 import { LEFT } from '../../compute/measures/counted.js';
 import type { Measure } from '../../compute/measures/measure.js';
 import { CONDITION, listFactors, readLevels, STUDY } from '../../compute/observations/design.js';
@@ -217,7 +218,7 @@ export function describeComparison(selection: Selection, comparison: Comparison,
     };
   }
   const cause = `${step?.factor === CONDITION ? 'the ' : ''}${step?.factor} ("${step?.level}" against "${step?.baseline}")`;
-  const wording = checkParaphrases(comparison);
+  const wording = compareOverItems(comparison);
   const found = (): string =>
     sentences(
       wording?.dependsOnWording && 'The result depends on the wording.',
@@ -225,7 +226,7 @@ export function describeComparison(selection: Selection, comparison: Comparison,
       qualify(selection, comparison, decision),
       wording &&
         (wording.dependsOnWording || sample.measure.family !== 'builtIn') &&
-        `The difference has this direction in ${wording.agreeing} of ${wording.within.length} paraphrases.`,
+        `The difference has this direction in ${wording.agreeing} of ${wording.effects.length} paraphrases.`,
     );
   return {
     ...illustrate(selection, sample, sides, decision.isFound ? sides[Number(isMore(comparison))] : undefined),

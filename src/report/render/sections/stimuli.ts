@@ -8,10 +8,10 @@ import { groupBy } from '../../../stats/collections.js';
 import type { Estimate } from '../../../stats/estimate.js';
 import type { Factor } from '../../../stats/factorial.js';
 import { findResults } from '../../compute/comparisons/results.js';
+import { averageItems, type Extremes, findExtremes, listBankSamples, splitByColumn } from '../../compute/items.js';
 import { computeEstimate, isPrimaryMeasure } from '../../compute/measures/measure.js';
 import { getValues, listValues, type Observation, type Sample } from '../../compute/observations/table.js';
 import type { Selection } from '../../compute/selection/selection.js';
-import { averageStimuli, type Extremes, findExtremes, listBankSamples, splitByColumn } from '../../compute/stimuli.js';
 import { nameMeasure } from '../page/wording.js';
 import { type Contribution, type Evidence, section } from '../section.js';
 import { describeAxis, estimateRows, nameBlock } from './measure-block.js';
@@ -46,7 +46,7 @@ function chartColumn(sample: Sample, column: Factor): Bars {
   const bars = levels.flatMap(([level, rows]) =>
     [...groupBy(rows, (row) => label?.(row))].map(([name, own]) => ({
       label: [level, name].filter(Boolean).join(' · '),
-      estimate: estimateRows(sample, averageStimuli(own)),
+      estimate: estimateRows(sample, averageItems(own)),
     })),
   );
   const labelAxis = [column.name, axis].filter(Boolean).join(' · ');
@@ -54,8 +54,8 @@ function chartColumn(sample: Sample, column: Factor): Bars {
 }
 
 /** The row's longest cell is most likely what the agent was given. */
-function quoteRow({ stimulus }: Observation): string {
-  const longest = Object.values(stimulus?.columns ?? {}).reduce((a, b) => (b.length > a.length ? b : a), '');
+function quoteRow({ item }: Observation): string {
+  const longest = Object.values(item?.columns ?? {}).reduce((a, b) => (b.length > a.length ? b : a), '');
   return shortenLine(longest, LONGEST_TEXT);
 }
 
@@ -72,7 +72,7 @@ function tabulateExtremes(sample: Sample): Table {
     rows: ends.flatMap(([end, { rows }]) =>
       rows.map((row) => [
         end,
-        row.stimulus?.id ?? '',
+        row.item?.id ?? '',
         decimal(row.value, digits),
         count(listValues([row]).length),
         quoteRow(row),
@@ -88,11 +88,11 @@ function tabulateExtremes(sample: Sample): Table {
 
 function describeSample(sample: Sample): StimuliJson {
   const average = (rows: readonly Observation[]): Mean => {
-    const { n, mean, ci } = computeEstimate(sample.measure, getValues({ observations: averageStimuli(rows) }));
+    const { n, mean, ci } = computeEstimate(sample.measure, getValues({ observations: averageItems(rows) }));
     return { n, mean, ci };
   };
   const list = ({ rows }: Extremes): StimuliJson['highest'] =>
-    rows.map(({ stimulus, value }) => ({ id: stimulus?.id ?? '', value }));
+    rows.map(({ item, value }) => ({ id: item?.id ?? '', value }));
   const { highest, lowest } = findExtremes(sample);
   return {
     ...{ measure: sample.measure.key, ...average(sample.observations) },
@@ -123,7 +123,7 @@ export function describeStimuli(selection: Selection): PlacedClaim[] {
   const [top] = rows;
   if (!top || tied > rows.length) return [];
   const digits = chooseDigits([top.value]);
-  const named = rows.map(({ stimulus, value }) => `${stimulus?.id} (${decimal(value, digits).text})`).join(', ');
+  const named = rows.map(({ item, value }) => `${item?.id} (${decimal(value, digits).text})`).join(', ');
   const { kind, form } = sample.measure;
   const most = kind === 'binary' ? 'highest share of' : kind === 'count' && form === 'whole' ? 'most' : 'highest';
   const name = nameMeasure(sample.measure);
