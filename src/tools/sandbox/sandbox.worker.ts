@@ -2,17 +2,14 @@
 // thread that does, and to end the process if the main program exits.
 import { Worker } from 'node:worker_threads';
 import { getErrorMessage } from '../../text/input-error.js';
-import { readCpuMs } from './cpu-time.js';
 import { type Job, type JobOutcome, type ProcessMessage, SHELL_LIMITS, type ThreadMessage } from './jobs.js';
+import { TICK_MS, TimeLimit } from './time-limit.js';
 
 const MEGABYTE = 2 ** 20;
-const TICK_MS = 50;
 /** Each interpreter has a lower limit of its own. This one covers what those miss. */
 const MOST_MEGABYTES = 1024;
 /** A process that holds more than this after a job is replaced, so that the next job has as much room as any other. */
 const REUSABLE_MEGABYTES = 300;
-/** A command that uses less of a processor than this is waiting for something that will never come. */
-const IDLE_SHARE = 0.05;
 const OUT_OF_MEMORY = 'stopped because it ran out of memory';
 
 process.env.TZ = 'UTC';
@@ -27,7 +24,6 @@ const thread = new Worker(new URL('./interpreter.worker.js', import.meta.url), {
 });
 
 let seconds = 0;
-let canWait = false;
 let printed = '';
 let watchdog: NodeJS.Timeout | undefined;
 
@@ -40,25 +36,16 @@ function finish(ending: Omit<JobOutcome, 'printed'>, isSound: boolean): void {
 
 const stop = (problem: string): void => finish({ problem }, false);
 
-/** Limits processor time, which does not grow with the machine's load. Counting ticks leaves out time spent suspended. */
 function startWatchdog(): NodeJS.Timeout {
-  const limitMs = seconds * 1000;
-  const start = readCpuMs();
-  let window = { start, ticks: 0 };
+  const time = new TimeLimit(seconds * 1000, thread);
   return setInterval(() => {
-    const used = readCpuMs();
     if (usedMegabytes() > MOST_MEGABYTES) stop(OUT_OF_MEMORY);
-    else if (used - start > limitMs) stop(`stopped after ${seconds} seconds`);
-    else if (canWait && ++window.ticks * TICK_MS >= limitMs) {
-      if (used - window.start < limitMs * IDLE_SHARE) stop(`stopped after ${seconds} seconds`);
-      window = { start: used, ticks: 0 };
-    }
+    else if (time.isExceeded()) stop(`stopped after ${seconds} seconds`);
   }, TICK_MS);
 }
 
 process.on('message', (job: Job) => {
   seconds = job.seconds;
-  canWait = 'command' in job;
   printed = '';
   thread.postMessage(job);
 });
