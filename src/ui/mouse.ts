@@ -1,6 +1,7 @@
 // Dispatches mouse events to whatever is drawn under the pointer, and releases the mouse when the user wants to select
 // text.
 import type { MouseEvent } from './keys/reported-keys.js';
+import { turnWheel } from './paint/painted.js';
 import type { Screen } from './terminal/screen.js';
 
 /** A press and release this close together count as a click, not a drag. */
@@ -33,22 +34,20 @@ export class Mouse {
 
   /** Returns the key that the event is equivalent to, if any. */
   receive(event: MouseEvent): string | undefined {
-    const { action, row, column } = event;
+    const { action } = event;
     const from = this.pressed;
     this.pressed = action === 'press' ? event : undefined;
     if (action === 'press') return undefined;
-    const found = this.screen.areaAt(row, column);
+    const [area, row = 0, column = 0] = this.screen.areaAt(event.row, event.column) ?? [];
 
     let key: unknown;
-    if (action !== 'release') {
-      const direction = action === 'wheelUp' ? -1 : 1;
-      key = found?.area.onWheel ? found.area.onWheel(found.point, direction) : direction < 0 ? 'up' : 'down';
-    } else if (from && (from.row !== row || Math.abs(from.column - column) > SLIP_IN_CELLS)) {
+    if (action !== 'release') key = turnWheel(area, row, column, action === 'wheelUp' ? -1 : 1);
+    else if (from && (from.row !== event.row || Math.abs(from.column - event.column) > SLIP_IN_CELLS)) {
       this.screen.setMouse(false);
       this.hooks.tell(
         'Drag again to select text. Mouse support is off until you press a key. Shift+drag always selects.',
       );
-    } else if (from && found && !(found.area.paint && this.hooks.hasDialog())) key = found.area.onClick?.(found.point);
+    } else if (from && !(area?.paint && this.hooks.hasDialog())) key = area?.onClick?.(row, column);
     return typeof key === 'string' ? key : undefined;
   }
 }

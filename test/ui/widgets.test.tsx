@@ -29,7 +29,7 @@ function draw(node, rows = 10) {
   return { frame, screen, written, lines: screen.compose(frame).map(stripVTControlCharacters) };
 }
 
-const numbered = (width, height) => Array.from({ length: height }, (_, row) => clip([`row ${row}`], width));
+const numbered = (width, height) => ({ rows: Array.from({ length: height }, (_, row) => clip([`row ${row}`], width)) });
 
 test('plain Ink components work beside canvases, which fill the screen and keep their borders', () => {
   const { lines, frame, screen } = draw(
@@ -58,15 +58,17 @@ test('plain Ink components work beside canvases, which fill the screen and keep 
     '┗━━━━━━━━━━━━━━━━ more ┛',
   ]);
   expect(frame.split('\n')).toHaveLength(7);
-  expect([screen.areaAt(6, 4).point, screen.areaAt(8, 2).point]).toEqual([
-    { row: 1, column: 2, width: 20, height: 2 },
-    { row: 1, column: 0, width: 20, height: 2 },
+  expect([screen.areaAt(6, 4).slice(1), screen.areaAt(8, 2).slice(1)]).toEqual([
+    [1, 2],
+    [1, 0],
   ]);
 });
 
 test('only the rows that changed are written, in one synchronised update, and nothing is cleared', async () => {
   let word = 'one';
-  const { frame, screen, written } = draw(<Canvas paint={(width) => [clip(['same'], width), clip([word], width)]} />);
+  const { frame, screen, written } = draw(
+    <Canvas paint={(width) => ({ rows: [clip(['same'], width), clip([word], width)] })} />,
+  );
   screen.setFrame(frame);
   await Promise.resolve();
   written.length = 0;

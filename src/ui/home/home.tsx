@@ -6,9 +6,11 @@ import { studyNamesIn } from '../../store/study-names.js';
 import { useLab } from '../context.js';
 import { useKeys } from '../keys/use-keys.js';
 import type { Lab } from '../lab.js';
+import type { Column } from '../paint/table.js';
+import { clickToChoose } from '../paint/table.js';
 import { theme } from '../paint/theme.js';
 import { Filler } from '../widgets/canvas.js';
-import { clickToChoose, List, type ListCell, ListRow, measureColumn } from '../widgets/list.js';
+import { Table } from '../widgets/list.js';
 import { Divider, Panel } from '../widgets/panel.js';
 import { Clipped } from '../widgets/scroll-box.js';
 import { cursorMoves } from '../widgets/use-scrolling.js';
@@ -26,7 +28,7 @@ const HOW_TO_START = 'For hosted models, set a key such as OPENAI_API_KEY in the
 const ROWS_FOR_ADVICE = 12;
 /** The borders and the headings. */
 const ROWS_AROUND_LIST = 3;
-const WIDEST_CELL = 40;
+
 const SHORTEST_REMARK = 10;
 const FOLLOW_MS = 1000;
 
@@ -58,37 +60,17 @@ function useRows(lab: Lab, names: readonly string[]): ReadonlyMap<string, StudyR
   return rows;
 }
 
-type StudyColumn = Omit<ListCell, 'text'> & { heading: string; read(name: string): string };
-
 /** On a narrow screen the protocol column is dropped first. The name and sessions columns are always kept. */
-function chooseColumns(
-  names: readonly string[],
-  rows: ReadonlyMap<string, StudyRow>,
-  opening: string | undefined,
-  room: number,
-): StudyColumn[] {
-  const column = (heading: string, read: StudyColumn['read']): StudyColumn => ({
-    heading,
-    read,
-    width: measureColumn([heading, ...names.map(read)], Math.min(WIDEST_CELL, Math.floor(room / 2))),
-  });
-  const field = (key: keyof StudyRow['summary']) => (name: string) => rows.get(name)?.summary[key] ?? '';
-  const [date, protocol] = [column('started', field('date')), column('protocol', field('protocol'))];
-  const [cost, remark] = [column('cost', field('cost')), { ...column('', field('remark')), paint: theme.attention }];
-  let columns = [
-    column('study', (name) => name),
-    date,
-    protocol,
-    column('sessions', (name) => (name === opening ? 'opening…' : field('sessions')(name))),
-    cost,
-    remark,
+function buildColumns(rows: ReadonlyMap<string, StudyRow>, opening: string | undefined): Column<string>[] {
+  const read = (name: string, field: keyof StudyRow['summary']): string => rows.get(name)?.summary[field] ?? '';
+  return [
+    { heading: 'study', cell: (name) => [name] },
+    { heading: 'started', cell: (name) => [read(name, 'date')], leaves: SHORTEST_REMARK },
+    { heading: 'protocol', cell: (name) => [read(name, 'protocol')], leaves: SHORTEST_REMARK + 1 },
+    { heading: 'sessions', cell: (name) => [name === opening ? 'opening…' : read(name, 'sessions')] },
+    { heading: 'cost', cell: (name) => [read(name, 'cost')], leaves: 0 },
+    { heading: '', cell: (name) => [[read(name, 'remark'), theme.attention]] },
   ];
-  for (const optional of [protocol, date, remark, cost]) {
-    // A long remark is cut short instead.
-    const needed = columns.map((each) => Math.min(each.width ?? 0, each === remark ? SHORTEST_REMARK : Infinity));
-    if (needed.reduce((sum, width) => sum + width + 2, 4) > room) columns = columns.filter((each) => each !== optional);
-  }
-  return columns.map((each) => (each === columns.at(-1) ? { ...each, width: undefined } : each));
 }
 
 export function Home({ height }: { height: number }): ReactNode {
@@ -124,8 +106,6 @@ export function Home({ height }: { height: number }): ReactNode {
   const listHeight = height - ROWS_AROUND_LIST - (hasAdvice ? 2 : 0);
   useKeys('scrolling', cursorMoves(cursor, names.length, Math.max(1, listHeight), setPosition));
 
-  const columns = chooseColumns(names, rows, opening, lab.screen.output.columns);
-  const toCells = (name: string): ListCell[] => columns.map(({ read, ...cell }) => ({ ...cell, text: read(name) }));
   if (listHeight < 1) return <Filler />;
   return (
     <Panel
@@ -140,15 +120,14 @@ export function Home({ height }: { height: number }): ReactNode {
           <Text>{WELCOME}</Text>
         </Clipped>
       ) : (
-        <ListRow cells={columns.map(({ heading, width }) => ({ text: heading, width, paint: theme.faint }))} />
+        <Table
+          columns={buildColumns(rows, opening)}
+          items={names}
+          cursor={cursor}
+          height={listHeight}
+          onClick={clickToChoose(cursor, setPosition)}
+        />
       )}
-      <List
-        items={names}
-        cursor={cursor}
-        height={listHeight}
-        toCells={toCells}
-        onClick={clickToChoose(cursor, setPosition)}
-      />
       <Filler />
       {hasAdvice && <Divider />}
       {hasAdvice && <Text wrap="truncate">{HOW_TO_START}</Text>}

@@ -124,7 +124,10 @@ function ReplyBox({ opened, entry, hasMovedOn, onClose }: ReplyBoxProps): ReactN
   ];
   return (
     <Panel title={title} status={inboxTitle(opened)} footer={[[scroller.hint, theme.attention]]}>
-      <Canvas height={inView.length} paint={() => inView} onWheel={(_, direction) => scroll(direction)} />
+      <Canvas
+        height={inView.length}
+        paint={() => ({ rows: inView, onWheel: (_row, _column, direction) => scroll(direction) })}
+      />
       <Box ref={lower.ref} flexDirection="column">
         {told.map((spans) => (
           <Line key={String(spans)} spans={spans} />

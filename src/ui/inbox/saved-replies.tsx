@@ -37,8 +37,7 @@ export async function saveReply(lab: Lab, opened: OpenedStudy, text: string): Pr
 function SavedReplies({ opened, entry, waiting, onDone }: SavedRepliesProps): ReactNode {
   const { columns, rows } = useLab().screen.output;
   const replies = listSavedReplies(entry.log, opened.notes.pages);
-  const [cursor, setCursor] = useListCursor('choosing', replies.length);
-  const text = replies[cursor] ?? '';
+  const { cursor, current: text = '', moveTo } = useListCursor('choosing', replies);
   const remove = (): Promise<void> =>
     opened.notes.write((pages) => {
       pages.savedReplies = pages.savedReplies.filter((each) => each !== text);
@@ -68,7 +67,7 @@ function SavedReplies({ opened, entry, waiting, onDone }: SavedRepliesProps): Re
         cursor={cursor}
         height={Math.floor(rows / 3)}
         toCells={(each) => [{ text: each }]}
-        onClick={setCursor}
+        onClick={moveTo}
       />
     </Panel>
   );

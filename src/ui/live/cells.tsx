@@ -1,18 +1,20 @@
 // Live's first view of a large study: a row for each cell of the design, above the active agents of the highlighted
 // cell.
 import type { ReactNode } from 'react';
-import type { SessionLog } from '../../store/session-log.js';
 import { formatCount } from '../../text/format.js';
-import { clip, getText, type Row } from '../../text/wrap.js';
+import type { Span } from '../../text/wrap.js';
+import { blank, clip, type Row } from '../../text/wrap.js';
 import { type Handlers, useKeys } from '../keys/use-keys.js';
 import { progressBar, rule } from '../paint/frame.js';
-import { type Column, tableRows } from '../paint/table.js';
+import { stackVertically } from '../paint/painted.js';
+import { type Column, paintTable } from '../paint/table.js';
 import { theme } from '../paint/theme.js';
+import type { Painter } from '../widgets/canvas.js';
 import { Canvas } from '../widgets/canvas.js';
-import { clickInList, useListCursor } from '../widgets/use-scrolling.js';
-import { paintState, STATE_GROUPS, type StateGroup } from './agent-state.js';
+import { useListCursor } from '../widgets/use-scrolling.js';
+import { STATE_GROUPS, type StateGroup } from './agent-state.js';
+import { buildAgentColumns } from './agent-table.js';
 import type { CellCensus } from './census.js';
-import { describeActivity, describeCycle } from './doing.js';
 import type { Roster } from './roster.js';
 
 const BAR_CELLS = 10;
@@ -23,9 +25,8 @@ const OTHER_GROUPS = (Object.keys(STATE_GROUPS) as StateGroup[]).filter((group) 
 const countDone = ({ counts }: CellCensus): number => counts.get('done') ?? 0;
 
 /** Only a finished cell fills the bar. */
-function drawBar(cell: CellCensus): string {
-  const share = Math.floor((BAR_CELLS * countDone(cell)) / cell.logs.length) / BAR_CELLS;
-  return progressBar(share, BAR_CELLS).map(getText).join('');
+function drawBar(cell: CellCensus): Span[] {
+  return progressBar(Math.floor((BAR_CELLS * countDone(cell)) / cell.logs.length) / BAR_CELLS, BAR_CELLS);
 }
 
 function describeOthers({ counts }: CellCensus): string {
@@ -38,35 +39,29 @@ function listCellColumns({ opened }: Roster): Column<CellCensus>[] {
   const needsAttention = ({ busy: [first] }: CellCensus): boolean =>
     first !== undefined && !!opened.census?.needingAttention.has(first);
   return [
-    { heading: 'MODEL', cell: ({ model }) => model },
-    { heading: 'CONDITION', cell: ({ condition }) => condition },
-    { heading: '', cell: (cell) => [drawBar(cell), theme.accent], dropRank: 2 },
-    { heading: 'DONE', cell: (cell) => `${formatCount(countDone(cell))}/${formatCount(cell.logs.length)}` },
-    { heading: 'COST', cell: ({ cost }) => cost, dropRank: 1 },
+    { heading: 'MODEL', cell: ({ model }) => [model] },
+    { heading: 'CONDITION', cell: ({ condition }) => [condition] },
+    { heading: '', cell: drawBar, leaves: LEAST_FOR_PROSE + 1 },
+    { heading: 'DONE', cell: (cell) => [`${formatCount(countDone(cell))}/${formatCount(cell.logs.length)}`] },
+    { heading: 'COST', cell: ({ cost }) => [cost], leaves: LEAST_FOR_PROSE },
     {
       heading: 'OTHERS',
-      least: LEAST_FOR_PROSE,
-      cell: (cell) => (needsAttention(cell) ? [describeOthers(cell), theme.alert] : describeOthers(cell)),
+      width: Infinity,
+      cell: (cell) => [[describeOthers(cell), needsAttention(cell) ? theme.alert : undefined]],
     },
   ];
 }
 
-function paintBusy(roster: Roster, { model, condition, busy }: CellCensus, width: number, height: number): Row[] {
-  const columns: Column<SessionLog>[] = [
-    { heading: 'AGENT', cell: ({ name }) => name },
-    { heading: 'STATE', least: 15, cell: (log) => paintState(roster.getState(log)) },
-    { heading: 'CYCLE', cell: ({ session }) => describeCycle(session), dropRank: 1 },
-    {
-      heading: 'NOW',
-      least: LEAST_FOR_PROSE,
-      cell: (log) => describeActivity(roster.opened, log).map(getText).join(''),
-    },
-  ];
+function paintBusy(
+  roster: Roster,
+  { model, condition, busy }: CellCensus,
+  width: number,
+  height: number,
+): readonly Row[] {
   const title = rule(`${model} · ${condition}: ${formatCount(busy.length)} running or needing attention`, width);
   if (busy.length === 0) return [title, clip([['  Press enter to list all agents in this cell.', theme.faint]], width)];
-  const shown = busy.slice(0, height - 2);
-  // The cursor is past the end, so that no row is highlighted.
-  return [title, ...tableRows(columns, shown, shown.length, width, height - 1)];
+  const list = { items: busy.slice(0, height - 2), cursor: -1 };
+  return [title, ...paintTable(buildAgentColumns(roster, width), list, width, height - 1).rows];
 }
 
 interface CellsProps {
@@ -77,9 +72,9 @@ interface CellsProps {
 
 export function Cells({ roster, commands, onThread }: CellsProps): ReactNode {
   const cells = roster.opened.census?.cells ?? [];
-  const [cursor, setCursor] = useListCursor('scrolling', cells.length, roster.cellCursor);
-  const chosen = cells[cursor];
-  roster.cellCursor = cursor;
+  const list = useListCursor('scrolling', cells, { start: roster.cellCursor });
+  const chosen = list.current;
+  roster.cellCursor = list.cursor;
   const openThread = (cell: CellCensus): void => {
     roster.openCell(cell);
     onThread();
@@ -90,19 +85,11 @@ export function Cells({ roster, commands, onThread }: CellsProps): ReactNode {
     thread: chosen?.logs[0]?.session.header.group && (() => openThread(chosen)),
   });
 
-  const findTableHeight = (height: number): number => Math.min(cells.length + 1, Math.ceil((2 * height) / 3));
-  const paint = (width: number, height: number): Row[] => {
-    const table = tableRows(listCellColumns(roster), cells, cursor, width, findTableHeight(height));
-    const rest = height - table.length - 1;
+  const paint: Painter = (width, height) => {
+    const table = paintTable(listCellColumns(roster), list, width, Math.ceil((2 * height) / 3));
+    const rest = height - table.rows.length - 1;
     if (!chosen || rest < LEAST_UNDER_CELLS) return table;
-    return [...table, clip([], width), ...paintBusy(roster, chosen, width, rest)];
+    return stackVertically(table, { rows: [blank(width), ...paintBusy(roster, chosen, width, rest)] });
   };
-  return (
-    <Canvas
-      paint={paint}
-      onClick={({ row, height }) =>
-        clickInList(row, { cursor, count: cells.length, top: 1, height: findTableHeight(height) - 1 }, setCursor)
-      }
-    />
-  );
+  return <Canvas paint={paint} />;
 }

@@ -4,6 +4,7 @@ import { countThreadCycles, describeGroup, listThreadCycle, memberName } from '.
 import { groupBy } from '../../stats/collections.js';
 import { findMembers } from '../../store/groups.js';
 import type { SessionLog } from '../../store/session-log.js';
+import { remembered } from '../../text/remembering.js';
 import { listSome } from '../../text/suggest.js';
 import type { Row, Span } from '../../text/wrap.js';
 import type { OpenedStudy } from '../opened/opened-study.js';
@@ -103,10 +104,7 @@ export class GroupView {
   constructor(private readonly roster: Roster) {}
 
   getThread({ session }: SessionLog): Scroller {
-    const id = session.header.group?.id;
-    const scroller = this.threads.get(id) ?? new Scroller(true);
-    this.threads.set(id, scroller);
-    return scroller;
+    return remembered(this.threads, session.header.group?.id, () => new Scroller(true));
   }
 
   /** Without a pane, the thread has the whole width. */
@@ -140,7 +138,7 @@ export class GroupView {
       left: [scroller.hasBelow ? ['↓ End to follow', theme.alert] : [about, theme.faint]],
     };
     return scrolled(
-      box({ top: labelGroupBorder(opened, members, width), bottom, focused }, rows, width, height),
+      box({ top: labelGroupBorder(opened, members, width), bottom, focused }, { rows }, width, height),
       scroller,
     );
   }

@@ -1,11 +1,11 @@
 // Chooses and paints Live's view: the table above the current agent, a page of panes, or a group.
 import type { SessionLog } from '../../store/session-log.js';
+import { remembered } from '../../text/remembering.js';
 import { blank, type Row, wrap } from '../../text/wrap.js';
 import { divide, rule } from '../paint/frame.js';
 import { type Painted, stackHorizontally, stackVertically } from '../paint/painted.js';
 import type { Output } from '../terminal/screen.js';
-import { clickInList } from '../widgets/use-scrolling.js';
-import { AgentTable } from './agent-table.js';
+import { paintAgentTable } from './agent-table.js';
 import { describeActivity } from './doing.js';
 import { linesOfPanes, pageLine, panesPerPage } from './grid.js';
 import { GroupView } from './group-view.js';
@@ -27,7 +27,7 @@ export class Layout {
   isZoomed = false;
   readonly groups: GroupView;
   private wantsThread = true;
-  private readonly table: AgentTable;
+
   private readonly panes = new Map<SessionLog, Pane>();
 
   constructor(
@@ -36,7 +36,7 @@ export class Layout {
   ) {
     const { sessions, record } = roster.opened.study;
     const agents = Math.max(sessions.length, record.sessions.length);
-    this.table = new AgentTable(roster);
+
     this.groups = new GroupView(roster);
     const opensOnThread = !roster.opened.study.isLarge && record.setups.every(({ group }) => group);
     this.showsRows = !opensOnThread && panesPerPage(agents, terminal.columns, terminal.rows) < agents;
@@ -61,9 +61,7 @@ export class Layout {
   }
 
   getPane(log: SessionLog): Pane {
-    const pane = this.panes.get(log) ?? new Pane(this.roster, log);
-    this.panes.set(log, pane);
-    return pane;
+    return remembered(this.panes, log, () => new Pane(this.roster, log));
   }
 
   paint(width: number, height: number, hasFocus: boolean): Painted {
@@ -76,21 +74,15 @@ export class Layout {
   /** The table, and under it as much of the chosen agent as there is room for. */
   private paintRows(width: number, height: number): Painted {
     const { roster } = this;
-    const { shown, cursor, chosen, opened } = roster;
+    const { shown, chosen, opened } = roster;
     const hasPane = chosen && height - Math.min(shown.length + 1, tableRoom(height)) >= SHORTEST_PANE;
     roster.unseen.lookAt(hasPane ? [chosen] : []);
-    const rows = this.table.paint(width, tableRoom(height));
-    const list = { cursor, count: shown.length, top: 1, height: rows.length - 1 };
-    const table: Painted = {
-      rows,
-      onClick: (row) => clickInList(row, list, (index) => roster.choose(index)),
-      onWheel: (_row, _column, direction) => roster.choose(roster.cursor + direction),
-    };
-    const rest = height - rows.length;
+    const table = paintAgentTable(roster, width, tableRoom(height));
+    const rest = height - table.rows.length;
     if (!chosen || rest < 2) return table;
     if (rest >= SHORTEST_PANE) return stackVertically(table, this.paintLine([chosen], width, rest, false));
     const doing = wrap([' ', ...describeActivity(opened, chosen)], width, 1).slice(0, rest - 1);
-    return { ...table, rows: [...rows, rule(chosen.name, width), ...doing] };
+    return stackVertically(table, { rows: [rule(chosen.name, width), ...doing] });
   }
 
   private paintPage(width: number, height: number, hasFocus: boolean): Painted {

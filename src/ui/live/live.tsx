@@ -12,7 +12,7 @@ import type { OpenedStudy } from '../opened/opened-study.js';
 import { offerFiles } from '../read/choose-file.js';
 import { promptForSearch } from '../read/search-hits.js';
 import { MOST_COLUMNS } from '../read/views.js';
-import { MouseCanvas } from '../widgets/canvas.js';
+import { Canvas } from '../widgets/canvas.js';
 import { askFilter, askOrder } from '../widgets/list-query.js';
 import { createScrollHandlers, cursorMoves } from '../widgets/use-scrolling.js';
 import { useTicker } from '../widgets/use-ticker.js';
@@ -188,7 +188,7 @@ function Agents({
 
   return (
     <>
-      <MouseCanvas paint={(width, height) => layout.paint(width, height, !lab.dialog)} />
+      <Canvas paint={(width, height) => layout.paint(width, height, !lab.dialog)} />
       {!lab.dialog && !layout.isTable && <InboxList opened={opened} />}
     </>
   );

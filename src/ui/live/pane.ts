@@ -114,11 +114,11 @@ export class Pane {
       ...traced,
       ...(isBelow ? [this.scratchpadLines(entries, inner, below - 1)] : []),
     ];
-    const framed = frame(this.edges(width - sideWidth, focused, alone), sections, width - sideWidth);
+    const { rows: framed } = frame(this.edges(width - sideWidth, focused, alone), sections, width - sideWidth);
     const split = height - (isBelow ? 1 + below : 0);
     const main = stackVertically(
-      scrolled(framed.slice(0, split), this.thoughts),
-      scrolled(framed.slice(split), this.scratchpad),
+      scrolled({ rows: framed.slice(0, split) }, this.thoughts),
+      scrolled({ rows: framed.slice(split) }, this.scratchpad),
     );
     return {
       ...(sideWidth === 0
@@ -140,7 +140,10 @@ export class Pane {
     const { scratchpad } = this;
     const values = scratchpad.window(entryBlocks(entries, innerWidth(width)), height - 2);
     const bottom: BorderLabels = { right: [[scratchpad.hint && `J K ${scratchpad.hint}`, theme.faint]] };
-    return scrolled(box({ top: { left: scratchpadTitle(entries) }, bottom }, values, width, height), scratchpad);
+    return scrolled(
+      box({ top: { left: scratchpadTitle(entries) }, bottom }, { rows: values }, width, height),
+      scratchpad,
+    );
   }
 
   private thoughtRows(width: number, height: number, foldsHeard: boolean): Row[] {

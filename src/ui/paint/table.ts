@@ -1,77 +1,121 @@
-// Paints lists and tables that have a cursor.
+// Paints lists and tables that have a cursor, and chooses which of a table's columns fit.
 import { measureWidth } from '../../text/width.js';
-import { clip, getPaint, getText, type Row, type Span, widthOfSpans } from '../../text/wrap.js';
+import { blank, clip, getPaint, getText, type Row, type Span, spread, widthOfSpans } from '../../text/wrap.js';
+import type { Painted } from './painted.js';
+import { stackVertically } from './painted.js';
 import { firstInView } from './scroller.js';
 import { theme } from './theme.js';
 
+export interface ItemList<Item> {
+  items: readonly Item[];
+  /** -1 for none. */
+  cursor: number;
+  /** It may return the name of a key, which is then pressed. */
+  onClick?(index: number): unknown;
+  isTicked?(item: Item): boolean;
+}
+
 export interface Column<Item> {
   heading: string;
-  cell(item: Item): Span;
-  /** When the table is too wide, empty columns are left out, and then those with a rank, the highest first. */
-  dropRank?: number;
-  /** For a last column of prose: the room that it needs, however long its cells are. */
-  least?: number;
+  cell(item: Item): readonly Span[];
+  /** A fixed width, for a column whose content changes often. Infinity suits a last column of prose. */
+  width?: number;
+  /** Longer cells are cut. */
+  widest?: number;
+  /** Makes it optional: it is shown only if it has content, and leaves this much room for the last column. */
+  leaves?: number;
 }
 
 const GAP = 2;
+/** The room for the cursor. */
+const MARGIN = 2;
 const WIDEST_CELL = 40;
 /** Columns are as wide as the items near the cursor need, so that a long list costs no more than a short one. */
 const MEASURED_ITEMS = 150;
 
-/** One row of a list: the cursor is an arrow as well as a style. */
-function listRow(spans: readonly Span[], isCurrent: boolean, width: number): Row {
-  const painted = isCurrent ? spans.map((span): Span => [getText(span), getPaint(span) ?? theme.strong]) : spans;
-  return clip([[isCurrent ? '▶ ' : '  ', theme.accent], ...painted], width);
+/** A click moves the cursor, and a click on the cursor presses `key`. */
+export function clickToChoose(
+  cursor: number,
+  moveTo: (index: number) => void,
+  key = 'enter',
+): (index: number) => unknown {
+  return (index) => (index === cursor ? key : moveTo(index));
 }
 
-/** Only the rows in view are made. */
-export function listRows<Item>(
-  items: readonly Item[],
-  cursor: number,
-  spansOf: (item: Item, index: number) => readonly Span[],
+/** The columns that fit, each with its width. The last takes the room that is left. */
+export function fitColumns<Item>(
+  columns: readonly Column<Item>[],
+  { items, cursor }: ItemList<Item>,
   width: number,
   height: number,
-): Row[] {
-  const first = firstInView(cursor, items.length, height);
-  return items
-    .slice(first, first + height)
-    .map((item, offset) => listRow(spansOf(item, first + offset), first + offset === cursor, width));
-}
-
-/** A heading row and a list under it. The last column takes what room is left. */
-export function tableRows<Item>(
-  all: readonly Column<Item>[],
-  items: readonly Item[],
-  cursor: number,
-  width: number,
-  height: number,
-): Row[] {
-  const stretch = Math.floor(cursor / MEASURED_ITEMS) * MEASURED_ITEMS;
+): (Column<Item> & { width: number })[] {
+  const stretch = Math.floor(Math.max(0, cursor) / MEASURED_ITEMS) * MEASURED_ITEMS;
   const near = items.slice(Math.max(0, stretch - height), stretch + MEASURED_ITEMS + height);
-  const sizeOf = ({ heading, cell, least }: Column<Item>): number =>
-    least ??
-    near.reduce(
-      (most, item) => Math.max(most, Math.min(WIDEST_CELL, widthOfSpans([cell(item)]))),
-      measureWidth(heading),
-    );
-  let columns = all.map((column) => ({ ...column, size: sizeOf(column) }));
-  const total = (): number => columns.reduce((sum, { size }) => sum + size + GAP, 0);
-  const empty = columns.filter(({ cell }) => near.length > 0 && near.every((item) => getText(cell(item)) === ''));
-  const ranked = columns.filter(({ dropRank }) => dropRank).sort((a, b) => Number(b.dropRank) - Number(a.dropRank));
-  for (const dropped of [...empty, ...ranked]) {
-    if (total() > width) columns = columns.filter((column) => column !== dropped);
-  }
-  const spansOf = (cellOf: (column: Column<Item>) => Span): Span[] =>
-    columns.map((column, index) => {
-      const cell = cellOf(column);
-      return index === columns.length - 1 ? cell : [`${clip([getText(cell)], column.size)}  `, getPaint(cell)];
+  const sized = columns.map((column) => {
+    const content =
+      column.width ??
+      Math.min(
+        column.widest ?? WIDEST_CELL,
+        Math.floor(width / 2),
+        Math.max(0, ...near.map((item) => widthOfSpans(column.cell(item)))),
+      );
+    const isEmpty = content === 0 && column.leaves !== undefined;
+    return { ...column, width: isEmpty ? 0 : Math.max(content, measureWidth(column.heading)) };
+  });
+  const last = sized.pop();
+  if (!last) return [];
+  let room = width - MARGIN;
+  const kept = sized
+    .toSorted((a, b) => (a.leaves ?? -1) - (b.leaves ?? -1))
+    .filter(({ width: own, leaves }) => {
+      const fits = leaves === undefined || (own > 0 && room - own - GAP >= Math.min(leaves, last.width));
+      if (fits) room -= own + GAP;
+      return fits;
     });
-  return [
-    listRow(
-      spansOf(({ heading }) => [heading, theme.faint]),
-      false,
+  return [...sized.filter((column) => kept.includes(column)), { ...last, width: Math.max(0, room) }];
+}
+
+/** The cursor is an arrow as well as a style. Only the rows in view are made. */
+export function paintList<Item>(
+  { items, cursor, onClick, isTicked }: ItemList<Item>,
+  renderItem: (item: Item, index: number) => readonly Span[],
+  width: number,
+  height: number,
+): Painted {
+  const first = firstInView(cursor, items.length, height);
+  const rows = items.slice(first, first + height).map((item, offset): Row => {
+    const isCurrent = first + offset === cursor;
+    const spans = renderItem(item, first + offset);
+    const painted = isCurrent ? spans.map((span): Span => [getText(span), getPaint(span) ?? theme.strong]) : spans;
+    return clip(
+      [isCurrent ? ['▶', theme.accent] : ' ', isTicked?.(item) ? ['*', theme.alert] : ' ', ...painted],
       width,
-    ),
-    ...listRows(items, cursor, (item) => spansOf(({ cell }) => cell(item)), width, height - 1),
-  ];
+    );
+  });
+  return { rows, onClick: (row) => row < rows.length && onClick?.(first + row) };
+}
+
+/** Pads or cuts a cell to its column, and adds the gap after it. A cell that is cut keeps only its first style. */
+function fillColumn(spans: readonly Span[], width: number): readonly Span[] {
+  const spare = width - widthOfSpans(spans);
+  if (spare >= 0) return [...spans, blank(spare + GAP)];
+  return [[clip(spans.map(getText), width), getPaint(spans[0] ?? '')], blank(GAP)];
+}
+
+/** A row of headings, with `note` at its right, and a list under it. */
+export function paintTable<Item>(
+  all: readonly Column<Item>[],
+  list: ItemList<Item>,
+  width: number,
+  height: number,
+  note: Span = '',
+): Painted {
+  const columns = fitColumns(all, list, width, height);
+  const joinCells = (read: (column: Column<Item>) => readonly Span[]): Span[] =>
+    columns.flatMap((column) => (column === columns.at(-1) ? read(column) : fillColumn(read(column), column.width)));
+  const headings = spread([blank(MARGIN), ...joinCells(({ heading }) => [[heading, theme.faint]])], [note], width);
+  return stackVertically(
+    { rows: [headings] },
+    paintList(list, (item) => joinCells(({ cell }) => cell(item)), width, height - 1),
+  );
 }

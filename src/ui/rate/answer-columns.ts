@@ -7,10 +7,12 @@ import { totalSpend } from '../../session/spend.js';
 import { getKey, type Quote } from '../../session/verdicts.js';
 import { describeCost } from '../../study/describe.js';
 import { remembered } from '../../text/remembering.js';
-import type { Row, Span } from '../../text/wrap.js';
+import type { Span } from '../../text/wrap.js';
 import { paintState, readRequestState } from '../live/agent-state.js';
 import { silenceRows } from '../live/pane.js';
 import { box, divide, fitNameToBorder, innerWidth } from '../paint/frame.js';
+import type { Painted } from '../paint/painted.js';
+import { scrolled, stackHorizontally } from '../paint/painted.js';
 import { Scroller } from '../paint/scroller.js';
 import { theme } from '../paint/theme.js';
 import { progressRows } from '../paint/transcript.js';
@@ -21,19 +23,22 @@ const NARROWEST_COLUMN = 26;
 
 export const countColumns = (width: number): number => Math.max(1, Math.floor(width / NARROWEST_COLUMN));
 
-interface AnswerColumn extends Pick<Job, 'about' | 'progress' | 'result'> {
+export interface AnswerColumn extends Pick<Job, 'about' | 'progress' | 'result'> {
   id: string;
   model: string;
+  /** Shown in place of the model's name. */
+  title?: string;
   /** Absent for a digest or a proposal. */
   rubric?: Rubric;
 }
 
-interface Drawn {
-  index: number;
-  scroller: Scroller;
-  left: number;
-  rows: Row[];
-  parts: ResultPart[];
+interface ColumnOptions {
+  /** The most columns to show. */
+  across?: number;
+  /** The quote to highlight. */
+  chosen?: Quote;
+  /** `quote` is the one that was clicked, if any. It may return the name of a key, which is then pressed. */
+  onClick?(index: number, quote: Quote | undefined): unknown;
 }
 
 function describeOutcome({ result, progress, rubric }: AnswerColumn): Span {
@@ -61,59 +66,56 @@ export class AnswerColumns {
   /** The index of the focused answer. */
   focus = 0;
   private first = 0;
-  private drawn: Drawn[] = [];
+
   private readonly scrollers = new Map<string, Scroller>();
 
-  constructor(private readonly showsFocus: boolean) {}
+  /** With `follows`, each column stays at the end of its answer. */
+  constructor(private readonly follows: boolean) {}
 
   getScroller(id: string): Scroller {
-    return remembered(this.scrollers, id, () => new Scroller(true));
+    return remembered(this.scrollers, id, () => new Scroller(this.follows));
   }
 
-  /** What was last drawn there, counted from the top left corner of the columns. */
-  findAt(row: number, column: number): { index: number; scroller: Scroller; quote?: Quote } | undefined {
-    const drawn = this.drawn.findLast(({ left }) => left <= column);
-    const quote = drawn?.parts.find((part) => part.quote && part.rows.includes(drawn.rows[row - 1] ?? ''))?.quote;
-    return drawn && { index: drawn.index, scroller: drawn.scroller, quote };
-  }
-
-  /** The arguments for `sideBySide`. */
+  /** The focus is shown only where the columns take clicks. */
   paint(
     answers: readonly AnswerColumn[],
     width: number,
     height: number,
-    chosen?: Quote,
-  ): [columns: Row[][], widths: number[]] {
-    const across = Math.min(answers.length, countColumns(width));
+    { across: most = countColumns(width), chosen, onClick }: ColumnOptions = {},
+  ): Painted {
+    const across = Math.min(answers.length, most);
     this.focus = Math.max(0, Math.min(this.focus, answers.length - 1));
     this.first = Math.min(Math.max(this.first, this.focus - across + 1), this.focus, answers.length - across);
     const widths = divide(width, across);
-    this.drawn = [];
-    let left = 0;
+
     const columns = answers.slice(this.first, this.first + across).map((answer, offset) => {
       const [own, index] = [widths[offset] ?? width, this.first + offset];
       const parts = this.layOut(answer, innerWidth(own), chosen);
       const scroller = this.getScroller(answer.id);
       const rows = scroller.window({ count: parts.length, renderRows: (at) => parts[at]?.rows ?? [] }, height - 2);
-      this.drawn.push({ index, scroller, left, rows, parts });
-      left += own;
+      const findQuote = (row: number): Quote | undefined =>
+        parts.find((part) => part.quote && part.rows.includes(rows[row] ?? ''))?.quote;
 
       const place: Span[] = across < answers.length ? [[`${index + 1}/${answers.length}`, theme.faint]] : [];
-      const { model, about, result } = answer;
+      const { model, title, about, result } = answer;
       const fits = model.length + (place.length > 0 ? 8 : 0) <= innerWidth(own);
       const cost = result && describeCost(totalSpend(result.answers));
       const notes = [scroller.hint.replace(' more', ''), about, own > 2 * NARROWEST_COLUMN - 10 && cost];
       const edges = {
-        top: { left: [fitNameToBorder(fits ? model : model.replace(/^.*\//, ''), own, place)], right: place },
+        top: {
+          left: [fitNameToBorder(title ?? (fits ? model : model.replace(/^.*\//, '')), own, place)],
+          right: place,
+        },
         bottom: {
           left: [[notes.filter(Boolean).join(' · '), theme.faint] as const],
           right: [describeOutcome(answer)],
         },
-        focused: this.showsFocus && answers.length > 1 && index === this.focus,
+        focused: onClick && answers.length > 1 && index === this.focus,
       };
-      return box(edges, rows, own, height);
+      const framed = scrolled(box(edges, { rows }, own, height), scroller);
+      return { ...framed, onClick: (row: number) => onClick?.(index, findQuote(row - 1)) };
     });
-    return [columns, widths];
+    return stackHorizontally(columns, widths);
   }
 
   private layOut(

@@ -4,8 +4,9 @@ import type { MatrixCell } from '../../report/compute/ratings/matrix.js';
 import { getRange } from '../../session/rubric.js';
 import { shortNames } from '../../study/planning/session-names.js';
 import { measureWidth, padEnd } from '../../text/width.js';
-import { blank, clip, type Paint, type Row, type Span } from '../../text/wrap.js';
+import { blank, clip, type Paint, type Span } from '../../text/wrap.js';
 import { box, innerWidth } from '../paint/frame.js';
+import type { Painted } from '../paint/painted.js';
 import { firstInView } from '../paint/scroller.js';
 import { heat, theme } from '../paint/theme.js';
 import { hasScripted, type RatingMatrix } from './matrices.js';
@@ -15,15 +16,14 @@ export interface CellPlace {
   column: number;
 }
 
-export interface MatrixView {
-  rows: Row[];
-  /** The cell that is drawn there, counted from the heading inside the frame. */
-  cellAt(point: CellPlace): CellPlace | undefined;
+/** The cursor of a matrix that takes keys and clicks. */
+export interface MatrixCursor extends CellPlace {
+  moveTo(place: CellPlace): void;
 }
 
 const WIDEST_TEXT = 24;
 
-const NOWHERE = { row: -1, column: -1 };
+const NOWHERE: MatrixCursor = { row: -1, column: -1, moveTo: () => undefined };
 
 function getPaint({ rubric }: RatingMatrix, { mean }: MatrixCell): Paint | undefined {
   const [low, high] = getRange(rubric);
@@ -44,7 +44,7 @@ function cellSpans(matrix: RatingMatrix, row: string, column: string): [value: S
 }
 
 /** A heading that names both axes, and a row for each label. What does not fit scrolls with the cursor. */
-function layOutMatrix(matrix: RatingMatrix, cursor: CellPlace, width: number, height: number): MatrixView {
+function layOutMatrix(matrix: RatingMatrix, cursor: MatrixCursor, width: number, height: number): Painted {
   const { rows: labels, columns } = matrix;
   const axes = `${matrix.axes[0]} ↓ ${matrix.axes[1]} →`;
   const cells = labels.map((label) => columns.map((column) => cellSpans(matrix, label, column)));
@@ -54,10 +54,10 @@ function layOutMatrix(matrix: RatingMatrix, cursor: CellPlace, width: number, he
   const short = shortNames([
     ...new Set([...(matrix.axes[0] === 'agent' ? labels : []), ...(matrix.axes[1] === 'cycle' ? [] : columns)]),
   ]);
-  const nameOf = (id: string): string => (fitsInFull ? id : (short.get(id) ?? id));
+  const showName = (id: string): string => (fitsInFull ? id : (short.get(id) ?? id));
 
-  const labelWidth = widest(labels.map(nameOf), axes.length);
-  const columnWidth = widest(columns.map(nameOf), cellWidth);
+  const labelWidth = widest(labels.map(showName), axes.length);
+  const columnWidth = widest(columns.map(showName), cellWidth);
   const across = Math.max(1, Math.floor((width - labelWidth) / (columnWidth + 2)));
   const left = firstInView(cursor.column, columns.length, across);
   const top = firstInView(cursor.row, labels.length, height - 1);
@@ -65,7 +65,7 @@ function layOutMatrix(matrix: RatingMatrix, cursor: CellPlace, width: number, he
 
   const names = inView(columns).map((id, index) => {
     const [before, after] = [index === 0 && left > 0, index === across - 1 && left + across < columns.length];
-    return `${before ? '‹' : ' '}${padEnd(nameOf(id), columnWidth)}${after ? '›' : ' '}`;
+    return `${before ? '‹' : ' '}${padEnd(showName(id), columnWidth)}${after ? '›' : ' '}`;
   });
   const rows = labels.slice(top, top + height - 1).map((label, offset) => {
     const spans = inView(cells[top + offset] ?? []).flatMap(([value, counts], index): Span[] => {
@@ -80,7 +80,7 @@ function layOutMatrix(matrix: RatingMatrix, cursor: CellPlace, width: number, he
       ];
     });
     const more = offset === 0 && top > 0 ? ' ↑' : offset === height - 2 && top + offset < labels.length - 1 ? ' ↓' : '';
-    return clip([padEnd(nameOf(label) + more, labelWidth), ...spans], width);
+    return clip([padEnd(showName(label) + more, labelWidth), ...spans], width);
   });
   const heading = clip(
     [
@@ -91,10 +91,11 @@ function layOutMatrix(matrix: RatingMatrix, cursor: CellPlace, width: number, he
   );
   return {
     rows: [heading, ...rows],
-    cellAt({ row, column }) {
+    onClick(row, column) {
       const offset = Math.floor((column - labelWidth) / (columnWidth + 2));
-      const isCell = row >= 1 && row <= rows.length && offset >= 0 && offset < names.length;
-      return isCell ? { row: top + row - 1, column: left + offset } : undefined;
+      if (row < 1 || row > rows.length || offset < 0 || offset >= names.length) return undefined;
+      const place = { row: top + row - 1, column: left + offset };
+      return place.row === cursor.row && place.column === cursor.column ? 'enter' : cursor.moveTo(place);
     },
   };
 }
@@ -110,8 +111,8 @@ export function paintMatrix(
   matrices: readonly RatingMatrix[],
   width: number,
   height: number,
-  cursor?: CellPlace,
-): MatrixView {
+  cursor?: MatrixCursor,
+): Painted {
   const { rubric, scope } = matrix;
   const isEdited = matrices.some((other) => other.rubric.name === rubric.name && other.rubric.hash !== rubric.hash);
   const title: Span[] = [
@@ -125,6 +126,7 @@ export function paintMatrix(
     top: { left: title, right: [[place, theme.faint] as const] },
     bottom: { left: [[`* self-rating · n: ${nameUnits(matrix.unitNoun)} rated · ?: missing`, theme.faint] as const] },
   };
-  const view = layOutMatrix(matrix, cursor ?? NOWHERE, innerWidth(width), height - 2);
-  return { ...view, rows: box(edges, view.rows, width, height) };
+  const framed = box(edges, layOutMatrix(matrix, cursor ?? NOWHERE, innerWidth(width), height - 2), width, height);
+  // A click on the title turns to the next matrix.
+  return { ...framed, onClick: (row, column) => (cursor && row === 0 ? 'tab' : framed.onClick?.(row, column)) };
 }

@@ -5,15 +5,17 @@ import { findAnalysis } from '../../protocols/protocols.js';
 import { blank, type Row } from '../../text/wrap.js';
 import { useKeys } from '../keys/use-keys.js';
 import type { OpenedStudy } from '../opened/opened-study.js';
-import { box, innerWidth, sideBySide } from '../paint/frame.js';
+import { box, innerWidth } from '../paint/frame.js';
 import { markdownRows } from '../paint/markdown.js';
+import type { Painted } from '../paint/painted.js';
+import { stackVertically } from '../paint/painted.js';
 import { theme } from '../paint/theme.js';
 import { remarkRows } from '../paint/transcript.js';
-import type { Painter, Point } from '../terminal/screen.js';
+import type { Painter } from '../widgets/canvas.js';
 import { Canvas } from '../widgets/canvas.js';
 import { AnswerColumns, countColumns, showJob } from './answer-columns.js';
 import { findMainMatrix, type RatingMatrix } from './matrices.js';
-import { type CellPlace, type MatrixView, measureMatrix, paintMatrix } from './matrix-rows.js';
+import { type CellPlace, measureMatrix, paintMatrix } from './matrix-rows.js';
 import { progressRow, readOutcome } from './outcome.js';
 import { Playback } from './playback.js';
 import type { RateNavigation } from './views.js';
@@ -42,7 +44,7 @@ function invitationTo({ study, rating }: OpenedStudy, hasMatrix: boolean): strin
   return `Press **e** to choose evaluators and start.\n\n${about}\n\n${OTHER_WORK}`;
 }
 
-function paintInvitation(opened: OpenedStudy, hasMatrix: boolean, width: number, height: number): Row[] {
+function paintInvitation(opened: OpenedStudy, hasMatrix: boolean, width: number, height: number): Painted {
   const { rater, isRating } = opened.rating;
   const { isFailure, problem } = (!isRating && rater && readOutcome(rater)) || {};
   const inner = innerWidth(width);
@@ -52,7 +54,7 @@ function paintInvitation(opened: OpenedStudy, hasMatrix: boolean, width: number,
   ];
   return box(
     { top: { left: [['Rate', theme.strong]] }, paint: isFailure ? theme.bad : undefined },
-    rows,
+    { rows },
     width,
     height,
   );
@@ -73,8 +75,8 @@ export function RateOverview({
   const { rater, isRating } = rating;
   const [matrixKey, setMatrixKey] = useState<string>();
   const [wanted, setCursor] = useState<CellPlace>({ row: 0, column: 0 });
-  const [columns] = useState(() => new AnswerColumns(false));
-  const drawn = useRef<{ top: number; view?: MatrixView; jobs: StudyJob[] }>({ top: 0, jobs: [] });
+  const [columns] = useState(() => new AnswerColumns(true));
+  const shownJobs = useRef<StudyJob[]>([]);
 
   const latest = rating.askedRubrics[0] ?? rating.latestRubric;
   const matrix = useMemo(
@@ -115,25 +117,19 @@ export function RateOverview({
   const paint: Painter = (width, height) => {
     const progress = progressRow(rating, width);
     const room = height - progress.length;
-    const view = matrix && paintMatrix(matrix, matrices, width, measureMatrix(matrix, room / 2), cursor);
+    const view =
+      matrix && paintMatrix(matrix, matrices, width, measureMatrix(matrix, room / 2), { ...cursor, moveTo: setCursor });
     const top = room - (view?.rows.length ?? 0);
     const most = Math.min(MOST_ANSWERS_SHOWN, countColumns(width));
-    const jobs = isRating ? takeTurns(drawn.current.jobs, rater?.running ?? [], most) : [];
-    drawn.current = { top, view, jobs };
+    const jobs = isRating ? takeTurns(shownJobs.current, rater?.running ?? [], most) : [];
+    shownJobs.current = jobs;
     const above =
       top < 3
-        ? Array<Row>(Math.max(0, top)).fill(blank(width))
+        ? { rows: Array<Row>(Math.max(0, top)).fill(blank(width)) }
         : jobs.length > 0
-          ? sideBySide(...columns.paint(jobs.map(showJob), width, top))
+          ? columns.paint(jobs.map(showJob), width, top)
           : paintInvitation(opened, matrix !== undefined, width, top);
-    return [...above, ...(view?.rows ?? []), ...progress];
+    return stackVertically(above, view ?? { rows: [] }, { rows: progress });
   };
-  const onClick = ({ row, column }: Point): string | undefined => {
-    const { top, view } = drawn.current;
-    if (view && row === top) return 'tab';
-    const cell = view?.cellAt({ row: row - top - 1, column: column - 2 });
-    if (cell) setCursor(cell);
-    return cell?.row === cursor.row && cell.column === cursor.column ? 'enter' : undefined;
-  };
-  return <Canvas paint={paint} onClick={onClick} />;
+  return <Canvas paint={paint} />;
 }

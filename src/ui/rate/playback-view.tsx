@@ -8,11 +8,12 @@ import { useLab } from '../context.js';
 import { type Handlers, useKeys } from '../keys/use-keys.js';
 import type { Lab } from '../lab.js';
 import type { OpenedStudy } from '../opened/opened-study.js';
+import { stackVertically } from '../paint/painted.js';
 import { labelUnblinded } from '../read/annotate.js';
 import { requestPage } from '../read/pages.js';
 import { changeSpeed, USUAL_SECONDS_PER_STEP } from '../read/position.js';
 import { readerAt } from '../read/target.js';
-import type { Painter, Point } from '../terminal/screen.js';
+import type { Painter } from '../widgets/canvas.js';
 import { Canvas } from '../widgets/canvas.js';
 import { createScrollHandlers } from '../widgets/use-scrolling.js';
 import { useTicker } from '../widgets/use-ticker.js';
@@ -141,17 +142,7 @@ export function PlaybackView({
         ? paintMatrix(matrix, matrices, width, measureMatrix(matrix, height / 4)).rows
         : [];
     const below = [...matrixRows, ...progressRow(opened.rating, width)];
-    return [...playback.paint(width, height - below.length, `${seconds} s per step`), ...below];
+    return stackVertically(playback.paint(width, height - below.length, `${seconds} s per step`), { rows: below });
   };
-  const onClick = ({ row, column }: Point): undefined => {
-    const { index, quote } = playback.findAnswerAt(row, column) ?? {};
-    playback.columns.focus = index ?? playback.columns.focus;
-    if (!quote) return;
-    playback.isPlaying = false;
-    playback.showQuote(quote);
-  };
-  const onWheel = ({ row, column }: Point, direction: 1 | -1): undefined => {
-    (playback.findAnswerAt(row, column)?.scroller ?? playback.transcript).by(direction);
-  };
-  return <Canvas paint={paint} onClick={onClick} onWheel={onWheel} />;
+  return <Canvas paint={paint} />;
 }

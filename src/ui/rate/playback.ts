@@ -8,9 +8,11 @@ import { describeSpan, getKey, type Quote, type VerdictKey } from '../../session
 import { blank, type Row, type Span } from '../../text/wrap.js';
 import type { OpenedStudy } from '../opened/opened-study.js';
 import { paintEntries } from '../paint/entries.js';
-import { box, innerWidth, sideBySide } from '../paint/frame.js';
+import { box, innerWidth } from '../paint/frame.js';
 import { hasCurrentHit, hitFinder } from '../paint/hits.js';
 import { isRaw } from '../paint/markdown.js';
+import type { Painted } from '../paint/painted.js';
+import { stackHorizontally, stackVertically } from '../paint/painted.js';
 import { Scroller } from '../paint/scroller.js';
 import { theme } from '../paint/theme.js';
 import { nextStep, type Position, previousStep, wholeCycle } from '../read/position.js';
@@ -34,7 +36,6 @@ export class Playback {
   private aim: 'quote' | 'last step' | undefined;
   private readonly mask: Mask;
   private laidOut: { key: string; session?: Session; steps: Row[][] } = { key: '', steps: [] };
-  private answersFrom = { row: 0, column: 0 };
 
   /** With `follows`, it plays automatically and then moves to the next job, until the user takes over. */
   constructor(
@@ -106,32 +107,32 @@ export class Playback {
     this.aim = 'quote';
   }
 
-  /** Undefined over the transcript. */
-  findAnswerAt(row: number, column: number): ReturnType<AnswerColumns['findAt']> {
-    const from = this.answersFrom;
-    return row < from.row || column < from.column
-      ? undefined
-      : this.columns.findAt(row - from.row, column - from.column);
-  }
-
   /** `pace` says how fast it plays. */
-  paint(width: number, height: number, pace: string): Row[] {
-    const { quote, question } = this;
+  paint(width: number, height: number, pace: string): Painted {
+    const { question } = this;
     const answers = this.answers.map((answer) => showAnswer(answer, question.rubric));
+    const options = { chosen: this.quote, onClick: (index: number, quote?: Quote) => this.chooseAnswer(index, quote) };
     const beside = Math.min(answers.length, MOST_BESIDE);
     if (beside === 0 || height < 6) return this.paintTranscript(width, height, pace);
     if (width >= (beside + 1) * NARROWEST_BESIDE) {
       const own = Math.min(Math.floor(width / Math.min(beside + 1, 3)), width - beside * NARROWEST_BESIDE);
-      this.answersFrom = { row: 0, column: own };
-      const [columns, widths] = this.columns.paint(answers, width - own, height, quote);
-      return sideBySide([this.paintTranscript(own, height, pace), ...columns], [own, ...widths]);
+      return stackHorizontally(
+        [this.paintTranscript(own, height, pace), this.columns.paint(answers, width - own, height, options)],
+        [own, width - own],
+      );
     }
     const top = Math.floor(height / 2);
-    this.answersFrom = { row: top, column: 0 };
-    return [
-      ...this.paintTranscript(width, top, pace),
-      ...sideBySide(...this.columns.paint(answers, width, height - top, quote)),
-    ];
+    return stackVertically(
+      this.paintTranscript(width, top, pace),
+      this.columns.paint(answers, width, height - top, options),
+    );
+  }
+
+  private chooseAnswer(index: number, quote: Quote | undefined): void {
+    this.columns.focus = index;
+    if (!quote) return;
+    this.isPlaying = false;
+    this.showQuote(quote);
   }
 
   private layOut(width: number): Row[][] {
@@ -160,7 +161,7 @@ export class Playback {
     this.aim = undefined;
   }
 
-  private paintTranscript(width: number, height: number, pace: string): Row[] {
+  private paintTranscript(width: number, height: number, pace: string): Painted {
     const { log, rubric, span } = this.question;
     const { cycle, steps: wanted } = this.position;
     const steps = this.layOut(innerWidth(width)).slice(0, wanted + 1);
@@ -188,6 +189,6 @@ export class Playback {
         right: [own],
       },
     };
-    return box(edges, rows, width, height);
+    return box(edges, { rows }, width, height);
   }
 }

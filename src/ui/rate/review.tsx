@@ -15,13 +15,13 @@ import type { OpenedStudy } from '../opened/opened-study.js';
 import { frame, innerWidth } from '../paint/frame.js';
 import { proseRows } from '../paint/prose.js';
 import { oneBlock, Scroller } from '../paint/scroller.js';
-import { listRows } from '../paint/table.js';
+import { paintList } from '../paint/table.js';
 import { theme } from '../paint/theme.js';
 import { remarkRows } from '../paint/transcript.js';
-import type { Painter } from '../terminal/screen.js';
+import type { Painter } from '../widgets/canvas.js';
 import { Canvas } from '../widgets/canvas.js';
 import { prompt, requireText } from '../widgets/prompt.js';
-import { clickInList, useListCursor } from '../widgets/use-scrolling.js';
+import { useListCursor } from '../widgets/use-scrolling.js';
 import { setUpCounting } from './discovery-form.js';
 import { openQuote } from './evidence.js';
 
@@ -43,11 +43,12 @@ const FROZEN = 'The held-out sessions are already rated, so anything that you ed
 
 /** Behaviours that were dropped earlier come last, and can be restored. */
 function buildLines({ behaviours }: Discovery, { levels }: Rubric): Line[] {
-  const quotesOf = ({ value }: Level): Line['quotes'] => behaviours.find((each) => each.value === value)?.quotes ?? [];
+  const findQuotes = ({ value }: Level): Line['quotes'] =>
+    behaviours.find((each) => each.value === value)?.quotes ?? [];
   const dropped = behaviours
     .filter(({ value }) => !levels.some((level) => level.value === value))
     .map(({ value, description }) => ({ value, name: '', description }));
-  return [...levels, ...dropped].map((level) => ({ level, isKept: levels.includes(level), quotes: quotesOf(level) }));
+  return [...levels, ...dropped].map((level) => ({ level, isKept: levels.includes(level), quotes: findQuotes(level) }));
 }
 
 function detailRows({ level, quotes }: Line, remarks: readonly string[], width: number): Row[] {
@@ -66,11 +67,11 @@ export function Review({ opened, found, rubric, back }: ReviewProps): ReactNode 
   const lab = useLab();
   const { study, rating, backgroundTasks } = opened;
   const [lines, setLines] = useState(() => buildLines(found, rubric));
-  const [cursor, setCursor] = useListCursor('scrolling', lines.length);
+  const list = useListCursor('scrolling', lines, { key: 'space' });
   const [scroller] = useState(() => new Scroller());
-  const listHeight = useRef(0);
+
   const saving = useRef(Promise.resolve());
-  const current = lines[cursor];
+  const { current } = list;
 
   /** Each change goes to the rubric's file at once, so that leaving loses none. */
   const change = (changed: Partial<Line>): Promise<void> => {
@@ -110,15 +111,15 @@ export function Review({ opened, found, rubric, back }: ReviewProps): ReactNode 
   });
 
   const nameWidth = Math.min(30, Math.max(...lines.map(({ level }) => measureWidth(String(level.value)))));
-  const spansOf = ({ level, isKept, quotes: own }: Line): Span[] => [
+  const renderLine = ({ level, isKept, quotes: own }: Line): Span[] => [
     [`${isKept ? '[x]' : '[ ]'} ${padEnd(String(level.value), nameWidth)}  `, isKept ? undefined : theme.faint],
     own.length === 0 ? ['no quote  ', theme.bad] : '',
     [level.description || level.name, theme.faint],
   ];
   const paint: Painter = (width, height) => {
     const inner = innerWidth(width);
-    listHeight.current = Math.max(1, Math.min(lines.length, Math.floor((height - 3) / 2)));
-    const detailHeight = height - 3 - listHeight.current;
+    const listHeight = Math.max(1, Math.min(lines.length, Math.floor((height - 3) / 2)));
+    const detailHeight = height - 3 - listHeight;
     const remarks = [...(found.frozen ? [FROZEN] : []), ...describeDiscovery(found, rubric)];
     const detail = scroller.window(oneBlock(current ? detailRows(current, remarks, inner) : []), detailHeight);
     const kept = `${lines.filter(({ isKept }) => isKept).length} of ${plural(lines.length, 'behaviour')} kept`;
@@ -128,18 +129,11 @@ export function Review({ opened, found, rubric, back }: ReviewProps): ReactNode 
         bottom: { right: [[scroller.hint && `J K ${scroller.hint}`, theme.faint]] },
       },
       [
-        { rows: listRows(lines, cursor, spansOf, inner, listHeight.current), height: listHeight.current },
+        { ...paintList(list, renderLine, inner, listHeight), height: listHeight },
         { divider: { left: [[String(current?.level.value), theme.strong]] }, rows: detail, height: detailHeight },
       ],
       width,
     );
   };
-  return (
-    <Canvas
-      paint={paint}
-      onClick={({ row }) =>
-        clickInList(row, { cursor, count: lines.length, top: 1, height: listHeight.current }, setCursor) && 'space'
-      }
-    />
-  );
+  return <Canvas paint={paint} />;
 }

@@ -4,6 +4,7 @@ import type { JobResult } from '../../annotate/job.js';
 import { isSubstituted } from '../../models/served-by.js';
 import type { Rubric } from '../../session/rubric.js';
 import type { Quote } from '../../session/verdicts.js';
+import { rememberLatest } from '../../text/remembering.js';
 import type { Row } from '../../text/wrap.js';
 import { rule } from '../paint/frame.js';
 import { isRaw } from '../paint/markdown.js';
@@ -16,7 +17,7 @@ export interface ResultPart {
 }
 
 /** Markdown is parsed anew whenever it is laid out, and a frame is drawn many times a second. */
-const laidOut = new WeakMap<JobResult, { look: string; parts: ResultPart[] }>();
+const recallParts = rememberLatest<ResultPart[]>();
 
 function quoteRows({ text, cycle, session }: Quote, width: number, isChosen: boolean): Row[] {
   if (cycle === null) return remarkRows(`not in the transcript: ${text}`, width, theme.bad, '✗');
@@ -40,18 +41,16 @@ export function layOutResult(
   chosen?: Quote,
 ): ResultPart[] {
   const look = `${width} ${isRaw()} ${chosen ? result.quotes.indexOf(chosen) : -1}`;
-  const known = laidOut.get(result);
-  if (known?.look === look) return known.parts;
-  const answers = result.answers.flatMap((answer, index) => [
-    ...(index > 0 ? [rule('asked again for just the verdict', width)] : []),
-    ...answerRows(answer, width),
-    ...(isSubstituted(model, answer.servedBy) ? remarkRows(`answered by ${answer.servedBy}`, width) : []),
-  ]);
-  const parts = [
-    { rows: result.quotes.length > 0 ? [...answers, rule('checked quotes', width)] : answers },
-    ...result.quotes.map((quote) => ({ quote, rows: quoteRows(quote, width, quote === chosen) })),
-    { rows: outcomeRows(result, rubric, width) },
-  ];
-  laidOut.set(result, { look, parts });
-  return parts;
+  return recallParts(result, look, () => {
+    const answers = result.answers.flatMap((answer, index) => [
+      ...(index > 0 ? [rule('asked again for just the verdict', width)] : []),
+      ...answerRows(answer, width),
+      ...(isSubstituted(model, answer.servedBy) ? remarkRows(`answered by ${answer.servedBy}`, width) : []),
+    ]);
+    return [
+      { rows: result.quotes.length > 0 ? [...answers, rule('checked quotes', width)] : answers },
+      ...result.quotes.map((quote) => ({ quote, rows: quoteRows(quote, width, quote === chosen) })),
+      { rows: outcomeRows(result, rubric, width) },
+    ];
+  });
 }

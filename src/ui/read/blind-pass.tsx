@@ -19,7 +19,7 @@ import { proseRows } from '../paint/prose.js';
 import { Scroller } from '../paint/scroller.js';
 import { theme } from '../paint/theme.js';
 import { type BlindLabel, BlindResult } from '../rate/blind-result.js';
-import type { Painter } from '../terminal/screen.js';
+import type { Painter } from '../widgets/canvas.js';
 import { Canvas } from '../widgets/canvas.js';
 import { chooseValue } from '../widgets/choose-label.js';
 import { createScrollHandlers } from '../widgets/use-scrolling.js';

@@ -1,5 +1,6 @@
 // Read's list of sessions.
 import { type ReactNode, useContext, useState } from 'react';
+import type { Header } from '../../session/events.js';
 import type { Rubric } from '../../session/rubric.js';
 import { formatProgress, isInterjected } from '../../session/session.js';
 import { findItem, findItemKind } from '../../session/stimulus.js';
@@ -11,14 +12,14 @@ import { useReplyKey } from '../inbox/reply-box.js';
 import { useKeys } from '../keys/use-keys.js';
 import type { OpenedStudy } from '../opened/opened-study.js';
 import { frame, innerWidth } from '../paint/frame.js';
-import { type Column, tableRows } from '../paint/table.js';
+import { type Column, paintTable } from '../paint/table.js';
 import { STATUS_LOOKS, theme } from '../paint/theme.js';
 import { VOICES } from '../paint/voices.js';
-import type { Painter } from '../terminal/screen.js';
+import type { Painter } from '../widgets/canvas.js';
 import { Canvas } from '../widgets/canvas.js';
 import { chooseRubric } from '../widgets/choose-label.js';
 import { askFilter, askOrder, type ListOrder, readFilter } from '../widgets/list-query.js';
-import { clickInList, type ListInView, useListCursor } from '../widgets/use-scrolling.js';
+import { useListCursor } from '../widgets/use-scrolling.js';
 import { startBlindPass } from './blind-start.js';
 import { DIGEST_SIGN, digestSpan, paragraphRows } from './digests.js';
 import {
@@ -56,38 +57,35 @@ function buildColumns(
   const { factors, setups, bank } = study.record;
   const kind = findItemKind(study.record);
   const hasConditions = factors.length === 0 && setups.some(({ condition }) => condition !== 'default');
+  // The lower its rank, the longer a column is kept as the screen narrows.
+  const optional = (
+    heading: string,
+    rank: number,
+    read: (header: Header) => string | undefined,
+  ): Column<ListedSession> => ({
+    heading,
+    leaves: FEWEST_WORDS_CELLS + rank,
+    cell: (listed) => [read(getHeader(listed)) ?? ''],
+  });
   const columns: (Column<ListedSession> | false)[] = [
-    { heading: '  session', cell: ({ log }) => `${selected.includes(log) ? '✔' : ' '} ${log.name}` },
-    { heading: 'model', cell: (listed) => getHeader(listed).model.id, dropRank: 7 },
-    hasConditions && { heading: 'condition', cell: (listed) => getHeader(listed).condition, dropRank: 4 },
-    ...factors.map(
-      ({ name }): Column<ListedSession> => ({
-        heading: name,
-        cell: (listed) => getHeader(listed).levels[name] ?? '',
-        dropRank: 4,
-      }),
-    ),
-    ...(bank?.factors ?? []).map(
-      ({ name }): Column<ListedSession> => ({
-        heading: name,
-        cell: (listed) => getHeader(listed).stimulus?.columns[name] ?? '',
-        dropRank: 3,
-      }),
-    ),
-    kind !== undefined && { heading: kind, cell: (listed) => findItem(getHeader(listed))?.id ?? '', dropRank: 6 },
-    { heading: 'status', cell: statusSpan },
-    { heading: 'cycles', cell: ({ log }) => formatProgress(log.session), dropRank: 5 },
+    { heading: '  session', cell: ({ log }) => [`${selected.includes(log) ? '✔' : ' '} ${log.name}`] },
+    optional('model', 4, ({ model }) => model.id),
+    hasConditions && optional('condition', 1, ({ condition }) => condition),
+    ...factors.map(({ name }) => optional(name, 1, ({ levels }) => levels[name])),
+    ...(bank?.factors ?? []).map(({ name }) => optional(name, 0, ({ stimulus }) => stimulus?.columns[name])),
+    kind !== undefined && optional(kind, 3, (header) => findItem(header)?.id),
+    { heading: 'status', cell: (listed) => [statusSpan(listed)] },
+    { heading: 'cycles', cell: ({ log }) => [formatProgress(log.session)], leaves: FEWEST_WORDS_CELLS + 2 },
     list.some(({ label, hasStaleLabel }) => label || hasStaleLabel) && {
       heading: 'label',
-      cell: ({ label, hasStaleLabel }) => (hasStaleLabel ? ['stale', theme.faint] : label),
+      cell: ({ label, hasStaleLabel }) => [hasStaleLabel ? ['stale', theme.faint] : label],
     },
-    list.some((listed) => listed.class) && { heading: 'class', cell: (listed) => listed.class },
-    list.some(({ rating }) => rating) && { heading: 'rating', cell: ({ rating }) => rating },
+    list.some((listed) => listed.class) && { heading: 'class', cell: (listed) => [listed.class] },
+    list.some(({ rating }) => rating) && { heading: 'rating', cell: ({ rating }) => [rating] },
     {
       heading: list.some(({ digest }) => digest) ? `${DIGEST_SIGN} digest, or first words` : 'first words',
-      cell: ({ digest, firstWords }) => (digest ? digestSpan(digest) : [firstWords, theme.faint]),
-      least: FEWEST_WORDS_CELLS,
-      dropRank: 1,
+      cell: ({ digest, firstWords }) => [digest ? digestSpan(digest) : [firstWords, theme.faint]],
+      width: Infinity,
     },
   ];
   return columns.filter((column) => column !== false);
@@ -127,12 +125,12 @@ export function Browse(navigation: Navigation): ReactNode {
   const { all = [], list = [], unread = opened.study.sessions.length } = selection ?? {};
   const fields = buildFields(opened);
   const matches = readFilter(filter, fields);
-  const [cursor, setCursor] = useListCursor('scrolling', list.length);
-  const current = list[cursor]?.log;
+  const rows = useListCursor('scrolling', list);
+  const current = rows.current?.log;
 
   const toggle = (log: SessionLog): void => {
     setSelected(selected.includes(log) ? selected.filter((each) => each !== log) : [...selected, log]);
-    setCursor(cursor + 1);
+    rows.moveTo(rows.cursor + 1);
   };
   const canCompare = selected.length >= 2 && selected.length <= MOST_COLUMNS;
   useKeys('browse', {
@@ -167,12 +165,7 @@ export function Browse(navigation: Navigation): ReactNode {
   useReplyKey(opened, current);
 
   const columns = buildColumns(opened, all, selected);
-  /** The details take what room the list leaves, within limits. */
-  const listIn = (height: number): ListInView => {
-    const spare = Math.min(Math.floor(height / 2), height - list.length - 3);
-    const details = height >= ROOM_FOR_DETAILS ? Math.max(Math.floor(height / 4), spare) : 0;
-    return { cursor, count: list.length, top: 2, height: height - 3 - details };
-  };
+
   const paint: Painter = (width, height) => {
     const inner = innerWidth(width);
     const total = opened.study.sessions.length;
@@ -181,21 +174,30 @@ export function Browse(navigation: Navigation): ReactNode {
       [filter === '' ? '' : ` · ${filter}`, theme.accent],
       [unread > 0 ? ` · loading ${unread} more…` : '', theme.attention],
     ];
-    const tableHeight = listIn(height).height + 1;
-    const rows = tableRows(columns, list, cursor, inner, tableHeight);
+    // The details take what room the list leaves, within limits.
+    const spare = Math.min(Math.floor(height / 2), height - list.length - 3);
+    const tableHeight = height - 2 - (height >= ROOM_FOR_DETAILS ? Math.max(Math.floor(height / 4), spare) : 0);
+    const table = paintTable(columns, rows, inner, tableHeight);
     if (selection?.list.length === 0)
-      rows.push(clip([['  No session matches the filter. Press esc to clear it.', theme.faint]], inner));
+      table.rows = [
+        ...table.rows,
+        clip([['  No session matches the filter. Press esc to clear it.', theme.faint]], inner),
+      ];
     const top = { left: title, right: [[`by ${order.field} ${order.descending ? '↓' : '↑'}`, theme.faint] as const] };
     const note: Span =
       selected.length > 0 ? [`${selected.length} selected`, theme.accent] : [describeRubrics(rubrics), theme.faint];
     const bottom = { left: [note], right: [['0 lists all studies', theme.faint] as const] };
-    const chosen = list[cursor];
+    const chosen = rows.current;
     const details = {
       divider: {},
       rows: chosen ? detailRows(opened, chosen, inner) : [],
       height: height - 3 - tableHeight,
     };
-    return frame({ top, bottom }, [{ rows, height: tableHeight }, ...(details.height >= 0 ? [details] : [])], width);
+    return frame(
+      { top, bottom },
+      [{ ...table, height: tableHeight }, ...(details.height >= 0 ? [details] : [])],
+      width,
+    );
   };
-  return <Canvas paint={paint} onClick={({ row, height }) => clickInList(row, listIn(height), setCursor)} />;
+  return <Canvas paint={paint} />;
 }

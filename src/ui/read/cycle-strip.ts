@@ -4,7 +4,8 @@ import type { Mark } from '../../session/marks.js';
 import { isWritten } from '../../session/script.js';
 import { type Cycle, listCalls, type Session } from '../../session/session.js';
 import type { SessionLog } from '../../store/session-log.js';
-import { clip, type Paint, type Row, type Span, widthOfSpans } from '../../text/wrap.js';
+import { clip, type Paint, type Span, widthOfSpans } from '../../text/wrap.js';
+import type { Painted } from '../paint/painted.js';
 import { theme } from '../paint/theme.js';
 import { VOICES } from '../paint/voices.js';
 
@@ -65,13 +66,14 @@ export const signSpans = (signs: string): Span[] => among(signs).map(([symbol, p
 export const buildLegend = (signs: string): string[] =>
   among(signs).map(([symbol, , meaning]) => `${symbol} ${meaning}`);
 
-interface Strip {
-  rows: Row[];
-  cycleAt(row: number, column: number): number | undefined;
-}
-
 /** The cycles around the current one by number, with what happened in each; and an overview when they do not all fit. */
-export function cycleStrip(log: SessionLog, marks: readonly Mark[], current: number, width: number): Strip {
+export function cycleStrip(
+  log: SessionLog,
+  marks: readonly Mark[],
+  current: number,
+  width: number,
+  goTo: (cycle: number) => void,
+): Painted {
   const signs = listSigns(log, marks);
   const token = (cycle: number): Span[] =>
     cycle === current
@@ -93,13 +95,13 @@ export function cycleStrip(log: SessionLog, marks: readonly Mark[], current: num
     [[first > 1 ? '‹' : ' ', theme.faint], ...spans, [last < signs.length ? '›' : '', theme.faint]],
     width,
   );
-  const numberAt = (column: number): number | undefined => {
+  const numberAt = (column: number): number => {
     let end = 1;
     for (let cycle = first; cycle <= last; cycle++) {
       end += widthOfSpans(token(cycle));
       if (column < end) return cycle;
     }
-    return undefined;
+    return current;
   };
 
   // The overview has the whole session in one row, several cycles to a cell.
@@ -111,7 +113,6 @@ export function cycleStrip(log: SessionLog, marks: readonly Mark[], current: num
   });
   return {
     rows: cells > 0 ? [numbers, clip([' ', ...overview], width)] : [numbers],
-    cycleAt: (row, column) =>
-      row === 0 ? numberAt(column) : row === 1 && column <= cells ? before(column - 1) + 1 : undefined,
+    onClick: (row, column) => goTo(row === 0 ? numberAt(column) : column <= cells ? before(column - 1) + 1 : current),
   };
 }

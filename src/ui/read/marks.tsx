@@ -10,29 +10,29 @@ import { useLab } from '../context.js';
 import { useKeys } from '../keys/use-keys.js';
 import { box, innerWidth } from '../paint/frame.js';
 import { proseRows } from '../paint/prose.js';
-import { type Column, tableRows } from '../paint/table.js';
+import { type Column, paintTable } from '../paint/table.js';
 import { theme } from '../paint/theme.js';
-import type { Painter } from '../terminal/screen.js';
+import type { Painter } from '../widgets/canvas.js';
 import { Canvas } from '../widgets/canvas.js';
 import { confirm } from '../widgets/confirm.js';
-import { clickInList, useListCursor } from '../widgets/use-scrolling.js';
+import { useListCursor } from '../widgets/use-scrolling.js';
 import { readerAt } from './target.js';
 import type { Navigation } from './views.js';
 
 const NOTHING_YET =
   'Nothing is marked yet. While reading a session, press y to mark a quote, a to add a note or b to set a bookmark.';
 const COLUMNS: Column<Mark>[] = [
-  { heading: 'kind', cell: ({ kind }) => [kind, theme.accent] },
-  { heading: 'session', cell: ({ session }) => session },
-  { heading: 'cycle', cell: ({ cycle }) => String(cycle) },
-  { heading: 'text', cell: ({ text }) => text.slice(0, 500) },
+  { heading: 'kind', cell: ({ kind }) => [[kind, theme.accent]] },
+  { heading: 'session', cell: ({ session }) => [session] },
+  { heading: 'cycle', cell: ({ cycle }) => [String(cycle)] },
+  { heading: 'text', width: Infinity, cell: ({ text }) => [text.slice(0, 500)] },
 ];
 
 export function Marks({ opened, open, back }: Navigation): ReactNode {
   const lab = useLab();
   const marks = inReadingOrder(opened.notes.pages.marks);
-  const [cursor, setCursor] = useListCursor('scrolling', marks.length);
-  const mark = marks[cursor];
+  const list = useListCursor('scrolling', marks);
+  const mark = list.current;
   const log = opened.study.sessions.find(({ name }) => name === mark?.session);
 
   const remove = async (): Promise<void> => {
@@ -59,15 +59,8 @@ export function Marks({ opened, open, back }: Navigation): ReactNode {
 
   const paint: Painter = (width, height) => {
     const inner = innerWidth(width);
-    const rows = mark ? tableRows(COLUMNS, marks, cursor, inner, height - 2) : proseRows(NOTHING_YET, inner);
-    return box({ top: { left: [[plural(marks.length, 'mark'), theme.strong]] } }, rows, width, height);
+    const content = mark ? paintTable(COLUMNS, list, inner, height - 2) : { rows: proseRows(NOTHING_YET, inner) };
+    return box({ top: { left: [[plural(marks.length, 'mark'), theme.strong]] } }, content, width, height);
   };
-  return (
-    <Canvas
-      paint={paint}
-      onClick={({ row, height }) =>
-        clickInList(row, { cursor, count: marks.length, top: 2, height: height - 3 }, setCursor)
-      }
-    />
-  );
+  return <Canvas paint={paint} />;
 }

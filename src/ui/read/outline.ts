@@ -21,8 +21,10 @@ import { padStart } from '../../text/width.js';
 import { blank, clip, type Row, type Span } from '../../text/wrap.js';
 import type { OpenedStudy } from '../opened/opened-study.js';
 import type { BorderLabels } from '../paint/frame.js';
+import type { Painted } from '../paint/painted.js';
 import type { TranscriptOptions } from '../paint/step.js';
-import { listRows } from '../paint/table.js';
+import type { ItemList } from '../paint/table.js';
+import { paintList } from '../paint/table.js';
 import { theme } from '../paint/theme.js';
 import { buildLegend, listSigns, signSpans } from './cycle-strip.js';
 import { DIGEST_SIGN, digestSpan, paragraphRows, sessionDigest } from './digests.js';
@@ -91,13 +93,19 @@ export function outlineHeadRows(opened: OpenedStudy, log: SessionLog, look: Tran
   return [...rows.slice(0, Math.max(0, most - 1)), clip([['  …', theme.faint]], look.width)].slice(0, most);
 }
 
-export function outlineRows(opened: OpenedStudy, log: SessionLog, cycle: number, width: number, height: number): Row[] {
+export function paintOutline(
+  opened: OpenedStudy,
+  log: SessionLog,
+  list: Omit<ItemList<Cycle>, 'items'>,
+  width: number,
+  height: number,
+): Painted {
   const { cycles } = log.session;
-  if (cycles.length === 0) return [clip([['This session has not started.', theme.faint]], width)];
+  if (cycles.length === 0) return { rows: [clip([['This session has not started.', theme.faint]], width)] };
   const signs = listSigns(log, opened.notes.pages.marks);
   const signsWidth = signs.reduce((most, { length }) => Math.max(most, length), 0);
   const { lines } = sessionDigest(opened, log);
-  const spansOf = (each: Cycle, index: number): Span[] => {
+  const renderCycle = (each: Cycle, index: number): Span[] => {
     const { ownWords, characters } = buildFacts(each);
     const [digest, own = ''] = [lines.get(each.number), signs[index]];
     return [
@@ -108,7 +116,7 @@ export function outlineRows(opened: OpenedStudy, log: SessionLog, cycle: number,
       digest ? digestSpan(digest) : ownWords || [each.end ? 'no text' : '…', theme.faint],
     ];
   };
-  return listRows(cycles, Math.min(cycle, cycles.length) - 1, spansOf, width, height);
+  return paintList({ ...list, items: cycles }, renderCycle, width, height);
 }
 
 /** What the signs in the chosen row mean, and whose digest it is. */

@@ -1,7 +1,6 @@
 // Paints the reader's panels (outline, cycle strip, steps and scratchpad) and handles the mouse on each.
 
 import type { SessionLog } from '../../store/session-log.js';
-import type { Row } from '../../text/wrap.js';
 import { paintGroupStrips } from '../live/group-strips.js';
 import { measureThread } from '../live/group-view.js';
 import { labelSessionBorder } from '../live/pane.js';
@@ -18,20 +17,18 @@ import {
 import { type Painted, scrolled, stackHorizontally, stackVertically } from '../paint/painted.js';
 import { entryBlocks, entryLine, scratchpadTitle } from '../paint/scratchpad.js';
 import type { TranscriptOptions } from '../paint/step.js';
+import { clickToChoose } from '../paint/table.js';
 import { theme } from '../paint/theme.js';
 import { buildTrace, titledTraceRows, traceSection } from '../paint/trace.js';
-import { clickInList } from '../widgets/use-scrolling.js';
 import type { ViewSettings } from './column.js';
 import { cycleStrip } from './cycle-strip.js';
-import { labelOutlineBorder, outlineHeadRows, outlineRows } from './outline.js';
+import { labelOutlineBorder, outlineHeadRows, paintOutline } from './outline.js';
 import type { ReaderState } from './reader-state.js';
 
 const ROOM_FOR_A_TRACE = 12;
 const ROOM_FOR_BOTH_SIDES = 60;
 const SHORTEST_PREVIEW = 7;
 const WIDEST_SCRATCHPAD = 70;
-/** A frame's line and the space after it. */
-const FRAME_INDENT = 2;
 
 export class ReaderPanels {
   private readonly viewSettings: ViewSettings;
@@ -111,40 +108,53 @@ export class ReaderPanels {
     const headRoom = Math.max(most - 2 - count, Math.floor((most - 2) * (hasPreview ? 0.4 : 0.7)));
     const head = outlineHeadRows(opened, log, { ...this.viewSettings, width: inner }, headRoom);
     const height = Math.min(most - 2 - head.length, hasPreview ? Math.max(1, count) : Infinity);
-    const rows = [...head, ...outlineRows(opened, log, position.cycle, inner, height)];
-    const bottom = labelOutlineBorder(opened, log, position.cycle);
-    const list = { cursor: Math.min(position.cycle, count) - 1, count, top: 1 + head.length, height };
-    return {
-      rows: box(
-        { top: labelSessionBorder(opened, log, width, true), bottom, focused: this.hasKeys },
-        rows,
-        width,
-        head.length + height + 2,
-      ),
-      onClick: (row) => clickInList(row, list, (index) => state.goToCycle(index + 1)),
-      onWheel: (_row, _column, direction) => state.goToCycle(state.position.cycle + direction),
+    const cursor = Math.min(position.cycle, count) - 1;
+    const onClick = clickToChoose(cursor, (index) => state.goToCycle(index + 1));
+    const content = stackVertically({ rows: head }, paintOutline(opened, log, { cursor, onClick }, inner, height));
+    const edges = {
+      top: labelSessionBorder(opened, log, width, true),
+      bottom: labelOutlineBorder(opened, log, position.cycle),
+      focused: this.hasKeys,
     };
+    return box(edges, content, width, head.length + height + 2);
+  }
+
+  private cycleStrip(log: SessionLog, width: number): Painted {
+    const { opened, state } = this;
+    return cycleStrip(log, opened.notes.pages.marks, state.position.cycle, width, (cycle) => state.goToCycle(cycle));
   }
 
   private strip(log: SessionLog, width: number, room: number): Painted {
     const { state } = this;
-    const { rows, cycleAt } = cycleStrip(log, this.opened.notes.pages.marks, state.position.cycle, width);
+
     const trace = room >= ROOM_FOR_A_TRACE ? buildTrace(log.session) : undefined;
     return {
-      rows: [...rows, ...(trace ? titledTraceRows(trace, width, state.position.cycle) : [])],
-      onClick: (row, column) => state.goToCycle(cycleAt(row, column) ?? state.position.cycle),
+      ...stackVertically(this.cycleStrip(log, width), {
+        rows: trace ? titledTraceRows(trace, width, state.position.cycle) : [],
+      }),
       onWheel: (_row, _column, direction) => state.goToCycle(state.position.cycle + direction),
     };
   }
 
   /** A click on reasoning folds or unfolds it. */
-  private withStepsMouse(rows: Row[], log: SessionLog, firstRow: number): Painted {
+  private stepRows(log: SessionLog, width: number, height: number): Painted {
     const { state } = this;
     const column = state.getColumn(log);
     return {
-      ...scrolled(rows, column.steps),
+      rows: column.stepRows(this.viewSettings, width, height),
       onClick: (row) => {
-        if (/^(▌ )?┊/.test(column.inView.lines[row - firstRow] ?? '')) state.showsReasoning = !state.showsReasoning;
+        if (/^(▌ )?┊/.test(column.inView.lines[row] ?? '')) state.showsReasoning = !state.showsReasoning;
+      },
+    };
+  }
+
+  /** A click anywhere in a session's frame gives it the focus, and the wheel scrolls its steps. */
+  private withStepsMouse(framed: Painted, log: SessionLog): Painted {
+    const { state } = this;
+    return {
+      ...scrolled(framed, state.getColumn(log).steps),
+      onClick: (row, column) => {
+        framed.onClick?.(row, column);
         state.focus(log);
         state.showOutline(false);
       },
@@ -154,15 +164,14 @@ export class ReaderPanels {
   private steps(log: SessionLog, width: number, height: number): Painted {
     const { showsOutline, showsThread, entry, position } = this.state;
     const column = this.state.getColumn(log);
-    const rows = column.stepRows(this.viewSettings, innerWidth(width), height - 2);
+    const steps = this.stepRows(log, innerWidth(width), height - 2);
     const top: BorderLabels = showsOutline
       ? { left: [[`cycle ${position.cycle}`, theme.strong]] }
       : labelSessionBorder(this.opened, log, width, true);
     const focused = this.hasKeys && !showsOutline && !showsThread && entry === undefined;
     return this.withStepsMouse(
-      box({ top, bottom: column.labelBottomBorder(position), focused }, rows, width, height),
+      box({ top, bottom: column.labelBottomBorder(position), focused }, steps, width, height),
       log,
-      1,
     );
   }
 
@@ -178,7 +187,7 @@ export class ReaderPanels {
       focused: this.hasKeys && entry !== undefined,
     };
     return {
-      ...scrolled(box(edges, rows, width, height), column.scratchpad),
+      ...scrolled(box(edges, { rows }, width, height), column.scratchpad),
       onClick(row) {
         const clicked = row >= 1 && row <= rows.length ? column.scratchpad.blockAt(blocks, row - 1) : undefined;
         state.focus(log, clicked ?? entry ?? 0);
@@ -204,23 +213,15 @@ export class ReaderPanels {
         : []),
     ];
     const stepsHeight = below.reduce((rest, section) => rest - section.height - 1, height - 3);
-    const strip = cycleStrip(log, this.opened.notes.pages.marks, position.cycle, inner);
+    const strip = this.cycleStrip(log, inner);
     // Beside a thread, the strip is above both.
-    const head = state.showsThread ? [] : strip.rows.slice(0, 1);
-    const rows = [...head, ...column.stepRows(this.viewSettings, inner, stepsHeight + 1 - head.length)];
+    const head = { ...strip, rows: strip.rows.slice(0, state.showsThread ? 0 : 1) };
+    const steps = stackVertically(head, this.stepRows(log, inner, stepsHeight + 1 - head.rows.length));
     const edges = {
       top: { left: [fitNameToBorder(log.name, width)] },
       bottom: column.labelBottomBorder(position),
       focused: log === state.log && !state.showsOutline && !state.showsThread,
     };
-    const framed = frame(edges, [{ rows, height: stepsHeight + 1 }, ...below], width);
-    const steps = this.withStepsMouse(framed, log, 1 + head.length);
-    return {
-      ...steps,
-      onClick: (row, at) =>
-        row === 1 && head.length > 0
-          ? state.goToCycle(strip.cycleAt(0, at - FRAME_INDENT) ?? position.cycle)
-          : steps.onClick?.(row, at),
-    };
+    return this.withStepsMouse(frame(edges, [{ ...steps, height: stepsHeight + 1 }, ...below], width), log);
   }
 }

@@ -3,6 +3,7 @@
 import { findMembers } from '../../store/groups.js';
 import type { SessionLog } from '../../store/session-log.js';
 import type { Hit } from '../../study/search.js';
+import { remembered } from '../../text/remembering.js';
 import type { OpenedStudy } from '../opened/opened-study.js';
 import { Column } from './column.js';
 import { lastCycle, type Position, wholeCycle } from './position.js';
@@ -62,9 +63,7 @@ export class ReaderState {
   }
 
   getColumn(log: SessionLog): Column {
-    const column = this.columns.get(log) ?? new Column(this.opened, log);
-    this.columns.set(log, column);
-    return column;
+    return remembered(this.columns, log, () => new Column(this.opened, log));
   }
 
   focus(log: SessionLog, entry?: number): void {

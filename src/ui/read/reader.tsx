@@ -13,7 +13,7 @@ import { findInOtherGroup, findOtherMember } from '../live/group-strips.js';
 import { type Painted, stackVertically } from '../paint/painted.js';
 import { isFile } from '../paint/scratchpad.js';
 import { theme } from '../paint/theme.js';
-import { MouseCanvas } from '../widgets/canvas.js';
+import { Canvas } from '../widgets/canvas.js';
 import { refuse } from '../widgets/confirm.js';
 import { prompt } from '../widgets/prompt.js';
 import { createScrollHandlers, cursorMoves } from '../widgets/use-scrolling.js';
@@ -235,5 +235,5 @@ export function Reader({ logs, cycle, query, ...navigation }: ViewProps<'reader'
     const panels = new ReaderPanels(navigation.opened, state, look, !lab.dialog);
     return stackVertically(panels.whole(width, height - status.length), { rows: status });
   };
-  return <MouseCanvas paint={paint} />;
+  return <Canvas paint={paint} />;
 }

@@ -19,12 +19,12 @@ import { useKeys } from '../keys/use-keys.js';
 import type { Lab } from '../lab.js';
 import type { OpenedStudy } from '../opened/opened-study.js';
 import { frame, innerWidth } from '../paint/frame.js';
-import { listRows } from '../paint/table.js';
+import { paintList } from '../paint/table.js';
 import { theme } from '../paint/theme.js';
-import type { Painter, Point } from '../terminal/screen.js';
+import type { Painter } from '../widgets/canvas.js';
 import { Canvas } from '../widgets/canvas.js';
 import { prompt } from '../widgets/prompt.js';
-import { clickInList, type ListInView, useListCursor } from '../widgets/use-scrolling.js';
+import { useListCursor } from '../widgets/use-scrolling.js';
 import { startBlindPass } from './blind-start.js';
 import { chooseSessions } from './choose-sessions.js';
 import { DIGEST_SIGN, sessionDigest } from './digests.js';
@@ -97,8 +97,8 @@ export function SearchHits({ phrase, ...navigation }: ViewProps<'search'>): Reac
   const { isWorking } = useSlices(lab, search.step);
   const { hits, found, logs: all, searched, widths } = search;
   const counts = useMemo(() => modelHitsLines(hitsByModel(all.slice(0, searched), hits)), [all, searched, hits]);
-  const [cursor, setCursor] = useListCursor('scrolling', hits.length);
-  const hit = hits[cursor];
+  const list = useListCursor('scrolling', hits);
+  const { cursor, current: hit, moveTo } = list;
 
   const read = (logs: SessionLog[], at: Hit | undefined): void => {
     const query = { phrase, at, studyHits: logs.length === 1 ? hits : undefined };
@@ -117,18 +117,14 @@ export function SearchHits({ phrase, ...navigation }: ViewProps<'search'>): Reac
     compare: isWorking ? STILL_SEARCHING : found.length > 1 ? compare : 'Fewer than two sessions have hits.',
     blind: isWorking ? STILL_SEARCHING : hit && (() => startBlindPass(lab, navigation, found, search.inDigests > 0)),
     search: () => promptForSearch(lab, opened, open),
-    nextHit: () => setCursor((cursor + 1) % Math.max(1, hits.length)),
-    previousHit: () => setCursor((cursor - 1 + hits.length) % Math.max(1, hits.length)),
+    nextHit: () => moveTo((cursor + 1) % Math.max(1, hits.length)),
+    previousHit: () => moveTo((cursor - 1 + hits.length) % Math.max(1, hits.length)),
     back,
   });
 
-  const listIn = (height: number): ListInView => {
-    const top = Math.min(counts.length, Math.floor(height / 2)) + 2;
-    return { cursor, count: hits.length, top, height: height - top - 1 };
-  };
   const paint: Painter = (width, height) => {
     const inner = innerWidth(width);
-    const spansOf = (each: Hit): Span[] => {
+    const renderHit = (each: Hit): Span[] => {
       const [cycle, where] = describePlace(each);
       const place = `  ${padEnd(cycle, widths.cycle)}  ${padEnd(where, widths.where)} ${isDigest(each) ? DIGEST_SIGN : ' '}`;
       const room = inner - 2 - widths.name - place.length - measureWidth(phrase);
@@ -136,17 +132,21 @@ export function SearchHits({ phrase, ...navigation }: ViewProps<'search'>): Reac
       const name = padEnd(each.log.name, widths.name);
       return [name, [place, theme.faint], before, [text, theme.found], cutSnippet(each, inner)[2]];
     };
-    const list = listIn(height);
+
     const table = counts
-      .slice(0, list.top - 2)
+      .slice(0, Math.floor(height / 2))
       .map((line, row) => clip([[line, row === 0 ? theme.faint : undefined]], inner));
-    const rows = listRows(hits, cursor, spansOf, inner, list.height);
+    const listHeight = height - table.length - 3;
     const sections = [
       { rows: table, height: table.length },
-      { divider: { left: [search.summary(isWorking)] }, rows, height: list.height },
+      {
+        divider: { left: [search.summary(isWorking)] },
+        ...paintList(list, renderHit, inner, listHeight),
+        height: listHeight,
+      },
     ];
     const bottom = { right: [[hit?.by ? `${DIGEST_SIGN} digest by ${hit.by}` : '', theme.faint] as const] };
     return frame({ top: { left: [[`Search: ${phrase}`, theme.strong]] }, bottom }, sections, width);
   };
-  return <Canvas paint={paint} onClick={({ row, height }: Point) => clickInList(row, listIn(height), setCursor)} />;
+  return <Canvas paint={paint} />;
 }

@@ -45,7 +45,7 @@ export class ThreadColumn {
       right: [[scroller.hint.replace(' more', ''), theme.accent]],
     };
     return scrolled(
-      box({ top: labelGroupBorder(opened, members, width), bottom, focused }, rows, width, height),
+      box({ top: labelGroupBorder(opened, members, width), bottom, focused }, { rows }, width, height),
       scroller,
     );
   }

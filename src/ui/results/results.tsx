@@ -1,6 +1,6 @@
 // Results mode. It opens on the findings, each of which leads to its table and then to the underlying transcripts.
 import { stripVTControlCharacters } from 'node:util';
-import { type ReactNode, useRef, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { FINDINGS, type Finding } from '../../document/blocks.js';
 import { plural } from '../../text/format.js';
 import { blank, clip, type Row, type Span, wrap } from '../../text/wrap.js';
@@ -10,12 +10,13 @@ import type { Lab } from '../lab.js';
 import type { OpenedStudy } from '../opened/opened-study.js';
 import { box, frame, innerWidth } from '../paint/frame.js';
 import { Scroller } from '../paint/scroller.js';
+import { clickToChoose } from '../paint/table.js';
 import { theme } from '../paint/theme.js';
-import type { MouseHandlers, Painter } from '../terminal/screen.js';
+import type { Painter } from '../widgets/canvas.js';
 import { Canvas } from '../widgets/canvas.js';
 import { pick } from '../widgets/picker.js';
 import { createScrollHandlers, cursorMoves } from '../widgets/use-scrolling.js';
-import { type ContentsRow, contentsRows } from './contents.js';
+import { paintContents } from './contents.js';
 import { CURSOR_CELLS } from './messages.js';
 import { useReport } from './use-report.js';
 
@@ -56,7 +57,6 @@ export function Results({ opened }: { opened: OpenedStudy }): ReactNode {
   const [wantedItem, setCursor] = useState(0);
   /** Unset while the findings are shown. */
   const [reading, setReading] = useState<{ finding?: Finding; member: number }>();
-  const inView = useRef<{ contents: ContentsRow[]; pinned: number }>({ contents: [], pinned: 0 });
 
   const items = findings.length + sections.length;
   const cursor = Math.max(0, Math.min(wantedItem, items - 1));
@@ -112,44 +112,29 @@ export function Results({ opened }: { opened: OpenedStudy }): ReactNode {
     };
     if (!laidOut) {
       const waiting = `Computing the report for ${plural(opened.study.sessions.length, 'session')}. You can use the other modes meanwhile.`;
-      return box({ top: { left: top.left } }, wrap(faint(problem ?? waiting), inner), width, height);
+      return box({ top: { left: top.left } }, { rows: wrap(faint(problem ?? waiting), inner) }, width, height);
     }
     // After a resize the old rows stand in, cut to fit, until the new ones come.
     const fitted = (row: Row): Row =>
       laidOut.width === inner ? row : clip([stripVTControlCharacters(row).trimEnd()], inner);
     if (!reading) {
-      const contents = contentsRows(laidOut, cursor, height - 2);
-      inView.current = { contents, pinned: 0 };
-      const bottom = {
-        right: faint(contents.at(-1)?.item === items - 1 || contents.length < height - 2 ? '' : '↓ more'),
-      };
-      return box(
-        { top, bottom },
-        contents.map(({ row }) => fitted(row)),
-        width,
-        height,
-      );
+      const contents = paintContents(laidOut, { cursor, onClick: clickToChoose(cursor, setCursor) }, height - 2);
+      const bottom = { right: faint(contents.hasMore ? '↓ more' : '') };
+      return box({ top, bottom }, { ...contents, rows: contents.rows.map(fitted) }, width, height);
     }
     const pinned = (followed?.rows ?? [])
       .slice(0, Math.floor((height - 3) / 3))
       .map((row) => fitted(row + blank(CURSOR_CELLS)));
-    const above = pinned.length > 0 ? [{ rows: pinned, height: pinned.length }] : [];
-    inView.current = { contents: [], pinned: pinned.length };
-    const rowsOf = (block: number): Row[] => {
+    const above = pinned.length > 0 ? [{ rows: pinned, height: pinned.length, onClick: () => 'enter' }] : [];
+    const renderRows = (block: number): Row[] => {
       const { title = '', rows = [] } = sections[block] ?? {};
       return [clip([[title, theme.heading]], inner), ...rows, blank(inner)];
     };
     const room = height - 2 - pinned.length - above.length;
-    const rows = scroller.window({ count: sections.length, renderRows: rowsOf }, room).map(fitted);
+    const rows = scroller.window({ count: sections.length, renderRows }, room).map(fitted);
     const where = `${sections[scroller.block]?.title} · section ${scroller.block + 1} of ${sections.length}`;
     const body = { divider: above.length > 0 ? {} : undefined, rows, height: room };
     return frame({ top, bottom: { left: faint(where), right: faint(scroller.hint) } }, [...above, body], width);
   };
-  const onClick: MouseHandlers['onClick'] = ({ row }) => {
-    const { contents, pinned } = inView.current;
-    const item = contents[row - 1]?.item;
-    if (item !== undefined) setCursor(item);
-    return item === cursor || (row >= 1 && row <= pinned) ? 'enter' : undefined;
-  };
-  return <Canvas paint={paint} onClick={onClick} />;
+  return <Canvas paint={paint} />;
 }

@@ -3,31 +3,19 @@
 import type { DOMElement } from 'ink';
 import { safeLine } from '../../text/safe.js';
 import { blank, type Row } from '../../text/wrap.js';
+import type { MouseHandlers } from '../paint/painted.js';
 
 /** Streaming frames may use this share of one core, and are between `leastMs` and `mostMs` apart. */
 const STREAMING = { share: 0.03, leastMs: 80, mostMs: 200 };
 
-export type Painter = (width: number, height: number) => readonly Row[];
 /** The placeholder that marks a canvas's left edge in Ink's frame. */
 export const CANVAS_MARK = '@';
 
-/** A cell of an area, counted from 0, and the area's size. */
-export interface Point {
-  row: number;
-  column: number;
-  width: number;
-  height: number;
-}
-
-/** Each may return the name of a key, which is then pressed. Without `onWheel`, the wheel presses up and down. */
-export interface MouseHandlers {
-  onClick?(point: Point): unknown;
-  onWheel?(point: Point, direction: 1 | -1): unknown;
-}
+type PaintRows = (width: number, height: number) => readonly Row[];
 
 /** A part of Ink's frame that takes the mouse. With `paint`, it is a canvas. */
 export interface Area extends MouseHandlers {
-  paint?: Painter;
+  paint?: PaintRows;
   height?: number;
 }
 
@@ -123,12 +111,12 @@ export class Screen {
     this.output.write('\x07');
   }
 
-  /** The area that was last drawn at a cell of the screen. */
-  areaAt(row: number, column: number): { point: Point; area: Area } | undefined {
+  /** The area that was last drawn at a cell of the screen, and the place of that cell in it. */
+  areaAt(row: number, column: number): [area: Area, row: number, column: number] | undefined {
     for (const [element, area] of this.areas) {
       const { top, left, width, height } = this.locate(element);
       if (row >= top && row < top + height && column >= left && column < left + width)
-        return { point: { row: row - top, column: column - left, width, height }, area };
+        return [area, row - top, column - left];
     }
     return undefined;
   }
@@ -164,7 +152,7 @@ export class Screen {
     return [...composed, ...Array<string>(Math.max(0, rows - composed.length)).fill('')].slice(-rows);
   }
 
-  private paintMain(paint: Painter, width: number, height: number, mayKeep: boolean): readonly Row[] {
+  private paintMain(paint: PaintRows, width: number, height: number, mayKeep: boolean): readonly Row[] {
     if (!mayKeep || this.mainCanvas.width !== width || this.mainCanvas.height !== height)
       this.mainCanvas = { width, height, rows: paint(width, height) };
     return this.mainCanvas.rows;

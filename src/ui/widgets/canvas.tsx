@@ -2,8 +2,9 @@
 import { Box, type BoxProps, type DOMElement, Text } from 'ink';
 import { type ReactNode, type RefObject, useContext, useLayoutEffect, useRef } from 'react';
 import { ActiveContext, useLab } from '../context.js';
-import type { Painted } from '../paint/painted.js';
-import { type Area, CANVAS_MARK, type MouseHandlers, type Painter } from '../terminal/screen.js';
+import type { MouseHandlers, Painted } from '../paint/painted.js';
+import { turnWheel } from '../paint/painted.js';
+import { type Area, CANVAS_MARK } from '../terminal/screen.js';
 
 /** Tells the screen about the `Box` with this ref, for as long as it is shown. */
 function useArea(area: Area): RefObject<DOMElement | null> {
@@ -14,8 +15,10 @@ function useArea(area: Area): RefObject<DOMElement | null> {
   return ref;
 }
 
-interface CanvasProps extends MouseHandlers {
-  /** Returns rows from `wrap` or `clip`, which make their text safe and their width exact. */
+/** Its rows come from `wrap` or `clip`, which make their text safe and their width exact. */
+export type Painter = (width: number, height: number) => Painted;
+
+interface CanvasProps {
   paint: Painter;
   /** Without it, the canvas takes all the height that the rest of the screen leaves. Only one on screen may do so. */
   height?: number;
@@ -27,37 +30,35 @@ interface CanvasProps extends MouseHandlers {
  * that row, borders included, and fills it by calling `paint` outside React, also after each `screen.drawSoon()`.
  * Nothing but borders and padding may stand beside a canvas.
  */
-export function Canvas(area: CanvasProps): ReactNode {
+export function Canvas({ paint, height }: CanvasProps): ReactNode {
+  const last = useRef<Painted>(undefined);
+  const ref = useArea({
+    height,
+    paint(...size) {
+      last.current = paint(...size);
+      return last.current.rows;
+    },
+    onClick: (...place) => last.current?.onClick?.(...place),
+    onWheel: (...turn) => turnWheel(last.current, ...turn),
+  });
   return (
-    <Box ref={useArea(area)} height={1} flexShrink={0}>
+    <Box ref={ref} height={1} flexShrink={0}>
       <Text>{CANVAS_MARK}</Text>
     </Box>
   );
 }
 
-/** A canvas whose paint function also returns its mouse handlers. */
-export function MouseCanvas({ paint }: { paint(width: number, height: number): Painted }): ReactNode {
-  const last = useRef<Painted>(null);
-  return (
-    <Canvas
-      paint={(width, height) => {
-        last.current = paint(width, height);
-        return last.current.rows;
-      }}
-      onClick={({ row, column }) => last.current?.onClick?.(row, column)}
-      onWheel={({ row, column }, direction) => last.current?.onWheel?.(row, column, direction)}
-    />
-  );
-}
-
 /** Blank rows that take the remaining height. A `Spacer` would have Ink draw every cell of them. */
 export function Filler(): ReactNode {
-  return <Canvas paint={() => []} />;
+  return <Canvas paint={() => ({ rows: [] })} />;
 }
 
-/** A `Box` that takes clicks or the wheel. */
-export function MouseBox({ onClick, onWheel, ...box }: BoxProps & MouseHandlers & { children: ReactNode }): ReactNode {
-  return <Box ref={useArea({ onClick, onWheel })} {...box} />;
+/** A `Box` that takes clicks. */
+export function MouseBox({
+  onClick,
+  ...box
+}: BoxProps & Pick<MouseHandlers, 'onClick'> & { children: ReactNode }): ReactNode {
+  return <Box ref={useArea({ onClick })} {...box} />;
 }
 
 /** Its children keep their state while they are hidden, and take no keys. */

@@ -1,8 +1,13 @@
 import { Box, Text } from 'ink';
 import type { ReactNode } from 'react';
 import { measureWidth } from '../../text/width.js';
-import type { Paint } from '../../text/wrap.js';
+import type { Paint, Span } from '../../text/wrap.js';
+import { getPaint, getText } from '../../text/wrap.js';
+import { useLab } from '../context.js';
+import { innerWidth } from '../paint/frame.js';
 import { firstInView } from '../paint/scroller.js';
+import type { Column, ItemList } from '../paint/table.js';
+import { fitColumns } from '../paint/table.js';
 import { COLOURS, theme } from '../paint/theme.js';
 import { MouseBox } from './canvas.js';
 import { Line } from './text.js';
@@ -14,15 +19,10 @@ export interface ListCell {
   width?: number;
 }
 
-interface ListProps<Item> {
-  items: readonly Item[];
-  /** -1 for none. */
-  cursor: number;
+interface ListProps<Item> extends ItemList<Item> {
   /** The most rows to show. Only those are rendered. */
   height: number;
   toCells(item: Item, index: number): readonly ListCell[];
-  /** It may return the name of a key, which is then pressed. */
-  onClick?(index: number): unknown;
 }
 
 export function measureColumn(texts: readonly string[], most: number): number {
@@ -30,7 +30,7 @@ export function measureColumn(texts: readonly string[], most: number): number {
 }
 
 /** The cursor is an arrow as well as a style. */
-export function ListRow({ cells, isCurrent }: { cells: readonly ListCell[]; isCurrent?: boolean }): ReactNode {
+function ListRow({ cells, isCurrent }: { cells: readonly ListCell[]; isCurrent?: boolean }): ReactNode {
   return (
     <Box flexShrink={0} height={1}>
       <Box width={2} flexShrink={0}>
@@ -51,7 +51,7 @@ export function ListRow({ cells, isCurrent }: { cells: readonly ListCell[]; isCu
 export function List<Item>({ items, cursor, height, toCells, onClick }: ListProps<Item>): ReactNode {
   const first = firstInView(cursor, items.length, height);
   return (
-    <MouseBox flexDirection="column" flexShrink={0} onClick={({ row }) => onClick?.(first + row)}>
+    <MouseBox flexDirection="column" flexShrink={0} onClick={(row) => onClick?.(first + row)}>
       {items.slice(first, first + height).map((item, row) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: rows hold no state, and are reused as the list scrolls
         <ListRow key={row} cells={toCells(item, first + row)} isCurrent={first + row === cursor} />
@@ -60,8 +60,26 @@ export function List<Item>({ items, cursor, height, toCells, onClick }: ListProp
   );
 }
 
-/** A click moves the cursor, and a click on the cursor presses `key`. */
-export const clickToChoose =
-  (cursor: number, moveTo: (index: number) => void, key = 'enter') =>
-  (index: number): unknown =>
-    index === cursor ? key : moveTo(index);
+interface TableProps<Item> extends Omit<ListProps<Item>, 'toCells'> {
+  columns: readonly Column<Item>[];
+}
+
+/** A list under a row of headings, for a panel that is as wide as the screen. */
+export function Table<Item>({ columns: all, ...list }: TableProps<Item>): ReactNode {
+  const columns = fitColumns(all, list, innerWidth(useLab().screen.output.columns), list.height);
+  const joinCells = (read: (column: Column<Item>) => readonly Span[]): ListCell[] =>
+    columns.map((column) => {
+      const spans = read(column);
+      return {
+        text: spans.map(getText).join(''),
+        paint: getPaint(spans[0] ?? ''),
+        width: column === columns.at(-1) ? undefined : column.width,
+      };
+    });
+  return (
+    <>
+      <ListRow cells={joinCells(({ heading }) => [[heading, theme.faint]])} />
+      <List {...list} toCells={(item) => joinCells(({ cell }) => cell(item))} />
+    </>
+  );
+}

@@ -3,7 +3,7 @@ import { useKeys } from '../keys/use-keys.js';
 import { box, innerWidth } from '../paint/frame.js';
 import { type Blocks, Scroller } from '../paint/scroller.js';
 import { theme } from '../paint/theme.js';
-import type { Painter } from '../terminal/screen.js';
+import type { Painter } from './canvas.js';
 import { Canvas } from './canvas.js';
 import { createScrollHandlers } from './use-scrolling.js';
 
@@ -20,7 +20,7 @@ export function pagePainter({ title, content }: Page, scroller: Scroller): Paint
       top: { left: [[title, theme.strong] as const] },
       bottom: { right: [[scroller.hint, theme.faint] as const] },
     };
-    return box(edges, rows, width, height);
+    return box(edges, { rows }, width, height);
   };
 }
 

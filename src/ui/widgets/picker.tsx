@@ -6,7 +6,7 @@ import { useLab } from '../context.js';
 import { useKeys } from '../keys/use-keys.js';
 import type { Lab } from '../lab.js';
 import { theme } from '../paint/theme.js';
-import { clickToChoose, List, type ListCell, measureColumn } from './list.js';
+import { List, type ListCell, measureColumn } from './list.js';
 import { Divider, Panel } from './panel.js';
 import { Clipped, ScrollBox, useScroll } from './scroll-box.js';
 import { hasAllWords, SearchList } from './search-list.js';
@@ -57,9 +57,9 @@ function layOutChoices<T>(choices: readonly Choice<T>[], ticked?: readonly T[]):
 
 function Picker<T>({ title, preface = '', choices, start, ticked: initial, onDone }: PickerProps<T>): ReactNode {
   const { columns, rows } = useLab().screen.output;
-  const [cursor, setCursor] = useListCursor('choosing', choices.length, start);
+  const list = useListCursor('choosing', choices, { start, key: initial && 'space' });
   const [ticked, setTicked] = useState(initial ?? []);
-  const current = choices[cursor];
+  const { cursor, current } = list;
   const values = choices.map(({ value }) => value);
   useKeys('picker', {
     tick: initial && (() => setTicked(values.filter((value) => ticked.includes(value) !== (value === current?.value)))),
@@ -84,13 +84,7 @@ function Picker<T>({ title, preface = '', choices, start, ticked: initial, onDon
           <Divider />
         </>
       )}
-      <List
-        items={choices}
-        cursor={cursor}
-        height={height}
-        toCells={layOutChoices(choices, initial && ticked)}
-        onClick={clickToChoose(cursor, setCursor, initial && 'space')}
-      />
+      <List {...list} height={height} toCells={layOutChoices(choices, initial && ticked)} />
       {hasAbout && (
         <Box height={ABOUT_ROWS + 1} flexDirection="column">
           <Divider />

@@ -1,7 +1,9 @@
 import { useState } from 'react';
 import { useLab } from '../context.js';
 import { type Handlers, useKeys } from '../keys/use-keys.js';
-import { firstInView, type Scroller } from '../paint/scroller.js';
+import type { Scroller } from '../paint/scroller.js';
+import type { ItemList } from '../paint/table.js';
+import { clickToChoose } from '../paint/table.js';
 
 export function createScrollHandlers(...scrollers: Scroller[]): Handlers<'scrolling'> {
   const each = (move: (scroller: Scroller) => void) => () => {
@@ -27,35 +29,20 @@ export function cursorMoves(
   return { up: by(-1), down: by(1), pageUp: by(-page), pageDown: by(page), top: by(-count), bottom: by(count) };
 }
 
-/** A cursor over `count` items, moved by the usual keys. */
-export function useListCursor(
+export interface ListCursor<Item> extends ItemList<Item> {
+  current: Item | undefined;
+  moveTo(index: number): void;
+}
+
+/** A cursor that the usual keys and the mouse move. A click on it presses `key`. */
+export function useListCursor<Item>(
   scope: 'scrolling' | 'choosing',
-  count: number,
-  initial = 0,
-): [number, (to: number) => void] {
+  items: readonly Item[],
+  { start = 0, key = 'enter' } = {},
+): ListCursor<Item> {
   const { rows } = useLab().screen.output;
-  const [wanted, setCursor] = useState(initial);
-  const cursor = Math.max(0, Math.min(wanted, count - 1));
-  useKeys(scope, cursorMoves(cursor, count, Math.floor(rows / 2), setCursor));
-  return [cursor, setCursor];
-}
-
-export interface ListInView {
-  cursor: number;
-  count: number;
-  /** The row of its first item in the area, and how many items fit. */
-  top: number;
-  height: number;
-}
-
-/** For `onClick` on a list from `listRows`: a click moves the cursor, and a click on the cursor presses Enter. */
-export function clickInList(
-  row: number,
-  { cursor, count, top, height }: ListInView,
-  moveTo: (index: number) => void,
-): 'enter' | undefined {
-  const index = firstInView(cursor, count, height) + row - top;
-  if (row < top || row >= top + height || index >= count) return undefined;
-  moveTo(index);
-  return index === cursor ? 'enter' : undefined;
+  const [wanted, moveTo] = useState(start);
+  const cursor = Math.max(0, Math.min(wanted, items.length - 1));
+  useKeys(scope, cursorMoves(cursor, items.length, Math.floor(rows / 2), moveTo));
+  return { items, cursor, current: items[cursor], moveTo, onClick: clickToChoose(cursor, moveTo, key) };
 }
