@@ -8,7 +8,7 @@ import { createDemo } from '../../study/planning/demo.js';
 import { getErrorMessage } from '../../text/input-error.js';
 import { remembered } from '../../text/remembering.js';
 import type { Lab } from '../lab.js';
-import { workForASlice } from '../read/use-slices.js';
+import { workForASlice } from '../opened/throttled-value.js';
 import { showStudy } from '../show-study.js';
 
 export { setUpStudy } from './set-up.js';

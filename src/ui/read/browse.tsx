@@ -29,11 +29,10 @@ import {
   type ListedSession,
   type Rubrics,
   rubricsToList,
-  SessionList,
+  useSessionList,
 } from './listing.js';
 import { describeCircumstances } from './outline.js';
 import { promptForSearch } from './search-hits.js';
-import { useSlices } from './use-slices.js';
 import { MOST_COLUMNS, type Navigation } from './views.js';
 
 const FILTER_EXAMPLE = 'model:opus status:left class:production rating>5, or "label:" for sessions without one';
@@ -113,15 +112,14 @@ export function Browse(navigation: Navigation): ReactNode {
   const { opened, open } = navigation;
   const lab = useLab();
   const isActive = useContext(ActiveContext);
-  const [sessions] = useState(() => new SessionList(opened, () => lab.render()));
+
   const [filter, setFilter] = useState('');
   const [order, setOrder] = useState<ListOrder>({ field: 'session', descending: false });
   const [selected, setSelected] = useState<SessionLog[]>([]);
   const [chosenRubric, setRubric] = useState<Rubric>();
 
   const rubrics = isActive ? rubricsToList(opened, chosenRubric) : {};
-  useSlices(lab, () => isActive && sessions.readOne(rubrics));
-  const selection = isActive ? sessions.select(rubrics, filter, order) : undefined;
+  const selection = useSessionList(opened, rubrics, filter, order);
   const { all = [], list = [], unread = opened.study.sessions.length } = selection ?? {};
   const fields = buildFields(opened);
   const matches = readFilter(filter, fields);

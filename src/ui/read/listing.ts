@@ -1,5 +1,6 @@
 // The data behind the list of sessions: each session's details, and the fields to filter and sort by.
 
+import { useContext, useState } from 'react';
 import { listFacets, reduceRepeats, YES } from '../../report/compute/measures/facets.js';
 import { findConsensus } from '../../report/compute/ratings/panel.js';
 import type { DigestText } from '../../session/digest.js';
@@ -13,12 +14,12 @@ import type { Verdict } from '../../session/verdicts.js';
 import { groupBy } from '../../stats/collections.js';
 import type { SessionLog } from '../../store/session-log.js';
 import { firstWords } from '../../text/markdown-blocks.js';
-import { rememberPerObject } from '../../text/remembering.js';
+import { ActiveContext, useLab } from '../context.js';
 import type { OpenedStudy } from '../opened/opened-study.js';
-import { ThrottledValue } from '../opened/throttled-value.js';
 import { addDesignFields } from '../widgets/design-fields.js';
 import { type ListFields, type ListOrder, selectItems } from '../widgets/list-query.js';
 import { sessionDigest } from './digests.js';
+import { useThrottledValue } from './use-throttled-value.js';
 
 /** Details that require reading the session. A field is empty if it has no value. */
 interface SessionDetails {
@@ -51,7 +52,6 @@ export interface Rubrics {
   rating?: Rubric;
 }
 
-const BETWEEN_PASSES_MS = 1000;
 const UNREAD: SessionDetails = { label: '', hasStaleLabel: false, class: '', rating: '', firstWords: '' };
 
 /** The chosen rubric, and beside it one of the other kind if the study has been rated with any. */
@@ -91,65 +91,32 @@ function findFirstWords({ cycles }: Session): string {
 }
 
 /** Reading a large study takes seconds, so sessions are read one by one, and again only when something has changed. */
-export class SessionList {
+class SessionList {
   private readonly known = new Map<
     SessionLog,
-    SessionDetails & { revision: number; rated: number; rubrics: string; labels: unknown }
+    SessionDetails & { version: string; rubrics: string; labels: unknown }
   >();
   private labels = { all: [] as readonly Label[], bySession: new Map<string, Label[]>() };
-  private next = 0;
-  /** The state at the start of the latest pass over the sessions. */
-  private pass = { version: -1, key: '', labels: undefined as unknown, at: 0, reads: 0 };
   /** How many times a session has been read. */
-  private reads = 0;
-  private readonly selection: ThrottledValue<Selection>;
+  reads = 0;
 
-  constructor(
-    private readonly opened: OpenedStudy,
-    redraw: () => void,
-  ) {
-    this.selection = new ThrottledValue(opened.study, redraw);
-  }
+  constructor(private readonly opened: OpenedStudy) {}
 
-  /** Reads the next session if it has changed, and returns whether to continue. */
-  readOne(rubrics: Rubrics): boolean {
-    const { study, rating, notes, revision: version } = this.opened;
-    const { labels } = notes.pages;
-    const key = keyOf(rubrics);
-    // A large study that is running changes all the time, so there the passes are spaced out.
-    const isPaced = study.isLarge && study.held;
-    if (this.next === 0) {
-      const { pass } = this;
-      const isFresh = pass.version === version || (isPaced && Date.now() < pass.at + BETWEEN_PASSES_MS);
-      if (study.isLarge && pass.key === key && pass.labels === labels && isFresh) return false;
-      this.pass = { version, key, labels, at: Date.now(), reads: this.reads };
+  *readChanged(rubrics: Rubrics): Generator<void, void> {
+    const { study, rating, notes } = this.opened;
+    const key = identifyRubrics(rubrics);
+    for (const log of study.sessions) {
+      const [last, { labels }] = [this.known.get(log), notes.pages];
+      const version = `${log.session.revision} ${rating.ratings.revision}`;
+      if (last?.version !== version || last.rubrics !== key || last.labels !== labels) {
+        this.known.set(log, { ...this.getDetails(log, rubrics), version, rubrics: key, labels });
+        this.reads++;
+      }
+      yield;
     }
-    const log = study.sessions[this.next++];
-    if (!log) {
-      this.next = 0;
-      this.pass.at = Date.now();
-      return !isPaced && this.reads > this.pass.reads;
-    }
-    const [last, { revision }] = [this.known.get(log), log.session];
-    const isKnown = last?.revision === revision && last.rated === rating.ratings.revision;
-    if (isKnown && last.rubrics === key && last.labels === labels) return true;
-    const details = this.getDetails(log, rubrics);
-    this.known.set(log, { ...details, revision, rated: rating.ratings.revision, rubrics: key, labels });
-    this.reads++;
-    return true;
   }
 
-  /** Undefined while a large study is first being filtered and sorted in this way. */
-  select(rubrics: Rubrics, filter: string, order: ListOrder): Selection | undefined {
-    const key = keyOf(rubrics);
-    return this.selection.read({
-      query: JSON.stringify([key, filter, order]),
-      version: this.opened.revision + this.reads,
-      compute: () => this.selectInSteps(key, filter, order),
-    });
-  }
-
-  private *selectInSteps(rubrics: string, filter: string, order: ListOrder): Generator<void, Selection> {
+  *select(rubrics: string, filter: string, order: ListOrder): Generator<void, Selection> {
     const { study, agents } = this.opened;
     const all: ListedSession[] = [];
     let unread = 0;
@@ -189,11 +156,41 @@ export class SessionList {
   }
 }
 
-const keyOf = rememberPerObject((rubrics: Rubrics): string =>
+/** Undefined while the view is hidden, and while a large study is first being filtered and sorted in this way. */
+export function useSessionList(
+  opened: OpenedStudy,
+  rubrics: Rubrics,
+  filter: string,
+  order: ListOrder,
+): Selection | undefined {
+  const lab = useLab();
+  const isActive = useContext(ActiveContext);
+  const [sessions] = useState(() => new SessionList(opened));
+  const { study, revision } = opened;
+  const key = identifyRubrics(rubrics);
+  useThrottledValue(
+    study,
+    isActive && {
+      query: key,
+      version: revision,
+      compute: () => sessions.readChanged(rubrics),
+      onProgress: () => lab.renderSoon(),
+    },
+  );
+  return useThrottledValue(
+    study,
+    isActive && {
+      query: JSON.stringify([key, filter, order]),
+      version: revision + sessions.reads,
+      compute: () => sessions.select(key, filter, order),
+    },
+  );
+}
+
+const identifyRubrics = (rubrics: Rubrics): string =>
   Object.values(rubrics)
     .map((rubric) => `${rubric?.name} ${rubric?.hash}`)
-    .join(),
-);
+    .join();
 
 export const getHeader = ({ log }: ListedSession): Header => log.session.header;
 

@@ -29,7 +29,7 @@ import { startBlindPass } from './blind-start.js';
 import { chooseSessions } from './choose-sessions.js';
 import { DIGEST_SIGN, sessionDigest } from './digests.js';
 import type { ReadTarget } from './target.js';
-import { useSlices } from './use-slices.js';
+import { useThrottledValue } from './use-throttled-value.js';
 import { MOST_COLUMNS, type ViewProps } from './views.js';
 
 const STILL_SEARCHING = 'The search is not finished yet.';
@@ -61,24 +61,27 @@ class StudySearch {
     this.logs = [...opened.study.sessions];
   }
 
-  readonly step = (): boolean => {
-    const log = this.logs[this.searched];
-    if (!log || this.hits.length >= MOST_HITS) return false;
-    const hits = searchSessions([log], this.phrase, 'own', () => sessionDigest(this.opened, log));
-    const { widths } = this;
-    if (hits.length > 0) {
-      this.found.push(log);
-      widths.name = Math.max(widths.name, measureWidth(log.name));
+  *run(): Generator<void, this> {
+    for (const log of this.logs) {
+      if (this.hits.length >= MOST_HITS) break;
+      const hits = searchSessions([log], this.phrase, 'own', () => sessionDigest(this.opened, log));
+      const { widths } = this;
+      if (hits.length > 0) {
+        this.found.push(log);
+        widths.name = Math.max(widths.name, measureWidth(log.name));
+      }
+      for (const hit of hits) {
+        const [cycle, where] = describePlace(hit);
+        widths.cycle = Math.max(widths.cycle, cycle.length);
+        widths.where = Math.max(widths.where, where.length);
+        this.inDigests += Number(isDigest(hit));
+        this.hits.push(hit);
+      }
+      this.searched++;
+      yield;
     }
-    for (const hit of hits) {
-      const [cycle, where] = describePlace(hit);
-      widths.cycle = Math.max(widths.cycle, cycle.length);
-      widths.where = Math.max(widths.where, where.length);
-      this.inDigests += Number(isDigest(hit));
-      this.hits.push(hit);
-    }
-    return ++this.searched < this.logs.length;
-  };
+    return this;
+  }
 
   summary(isWorking: boolean): string {
     const { hits, found, logs, searched, inDigests } = this;
@@ -94,7 +97,12 @@ export function SearchHits({ phrase, ...navigation }: ViewProps<'search'>): Reac
   const { opened, open, back } = navigation;
   const lab = useLab();
   const [search] = useState(() => new StudySearch(opened, phrase));
-  const { isWorking } = useSlices(lab, search.step);
+  const isWorking = !useThrottledValue(opened.study, {
+    query: search,
+    version: 0,
+    compute: () => search.run(),
+    onProgress: () => lab.renderSoon(),
+  });
   const { hits, found, logs: all, searched, widths } = search;
   const counts = useMemo(() => modelHitsLines(hitsByModel(all.slice(0, searched), hits)), [all, searched, hits]);
   const list = useListCursor('scrolling', hits);
