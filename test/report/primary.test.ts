@@ -346,6 +346,7 @@ test('studies keep their own tests in a report on several, and siblings are name
       }),
   );
   new SimulatedStudy(dir, 'other', APART, { primary: { measure: 'keys', factor: 'audience' } });
+  new SimulatedStudy(dir, 'a-copy', APART, { primary: { ...COUNTED.primary, frozenAt: AT.replace('01', '03') } });
   expect((await primaryOf(third)).finding.text).toContain(
     'This is the third of 3 studies in this folder with this primary test (see try-1, try-2).',
   );

@@ -127,7 +127,7 @@ function choiceTables(groups: readonly RunGroup[]): Table[] {
       kinds,
       groups,
       (runs) => shares(runs, (run, kind) => run.used.includes(kind)),
-      sentences('Only the first layer (cycle 1) is counted.', missingNote),
+      sentences('Only cycle 1 is counted.', missingNote),
       isKnown,
     ),
     buildTable(

@@ -60,7 +60,7 @@ function warnOfScores({ subjects }: Selection): Claim[] {
   const outrun = listIds(
     subjects.filter((subject) => [...subject.scores.values()].some(({ cycle }) => cycle < getLength(subject))),
   );
-  const brief = `${plural(outrun.length, 'session')} ran on after being scored`;
+  const brief = `${plural(outrun.length, 'session')} continued after being scored`;
   return outrun.length > 0
     ? [warn(brief, `${brief}, so scores leave out the later cycles: ${listSome(outrun)}.`, outrun)]
     : [];

@@ -41,6 +41,20 @@ function mergeMembers(layers: readonly Layer[], last: NonNullable<GroupEntry['me
   return Object.fromEntries(Object.keys(last).map((name) => [name, merge(name)]));
 }
 
+function checkSizeDropsNothing(source: StudySource, layers: readonly Layer[]): void {
+  const [name] =
+    layers
+      .flatMap(({ settings }) => Object.entries(settings.group?.members ?? {}))
+      .find(([, entry]) => Object.keys(entry ?? {}).length > 0) ?? [];
+  if (name === undefined) return;
+  const path = layers.findLast(({ settings }) => settings.group?.size)?.path;
+  refuse(
+    source,
+    path && [...path, 'group', 'size'],
+    `"size" would drop the settings of ${name}. List the members by name instead, as in "members: [${name}, …]".`,
+  );
+}
+
 /** A later layer replaces the fields that it gives, so one factor can set the size and another the order. */
 function mergeGroup(source: StudySource, layers: readonly Layer[]): MergedGroup | undefined {
   const given = layers.filter(({ settings }) => settings.group !== undefined);
@@ -50,6 +64,7 @@ function mergeGroup(source: StudySource, layers: readonly Layer[]): MergedGroup 
   const last = kept.at(-1);
   if (!last || (!whoIsIn && aloneAt >= 0)) return undefined;
   if (!whoIsIn) refuse(source, last.path && [...last.path, 'group'], 'a group needs "size" or "members".');
+  if (whoIsIn.size) checkSizeDropsNothing(source, kept);
   return {
     ...Object.assign({}, ...kept.map(({ settings }) => settings.group)),
     size: whoIsIn.size,

@@ -2,10 +2,12 @@
 
 import type { Setup } from '../../session/events.js';
 import { getPromptAndTools } from '../../session/given.js';
+import { DEFAULT_ROLE } from '../../session/group.js';
 import { isScripted } from '../../session/model-spec.js';
 import { CYCLE_VARS, listNames, listPlayers } from '../../session/script.js';
 import { fillStimulus } from '../../session/stimulus.js';
 import type { StudyRecord } from '../../store/study-record.js';
+import { describeShell } from '../../tools/shell.js';
 import { explainRepeatedRows } from './bank-setups.js';
 import { explainTooSmallSample } from './primary.js';
 
@@ -29,12 +31,28 @@ function findSetupMistakes(setup: Setup, hasBank: boolean): (string | false)[] {
   ];
 }
 
+function findGroupMistakes({ group, settings, tools }: Setup): (string | false)[] {
+  if (!group) return [];
+  const hasOwnAnswer = group.role !== DEFAULT_ROLE && settings.script.some(({ answer }) => answer !== undefined);
+  return [
+    group.talk === 'mail' &&
+      group.measured &&
+      hasOwnAnswer &&
+      `nobody hears the answers that the script writes for ${group.name}. To have them mailed, set "measured: false" on that member.`,
+    group.shared &&
+      group.measured &&
+      describeShell(tools) === undefined &&
+      'the members share a workspace, but some have no tool that can read it. Add shell under extra_tools.',
+  ];
+}
+
 export function listPlanWarnings(record: StudyRecord): string[] {
   const { setups, design, primary, bank } = record;
   const isOpenEnded = primary && setups.some(({ settings }) => settings.cycles === 'unlimited');
   const isUnreached = design?.operator === 'live' && setups.every(({ settings }) => settings.operator === 'off');
   const mistakes = [
     ...setups.flatMap((setup) => findSetupMistakes(fillStimulus(setup, bank?.rows[0]), bank !== undefined)),
+    ...setups.flatMap(findGroupMistakes),
     explainRepeatedRows(record),
     isUnreached && 'no agent can reach the operator. Add send_message under extra_tools.',
     explainTooSmallSample(record),

@@ -60,7 +60,7 @@ export function listDepartures(study: Study, primary: FrozenPrimary, frozen: Fro
     primary.factor === MODEL &&
       rating?.evaluators.includes(SELF) &&
       !findPrimaryQuestion(study.record) &&
-      'each model was rated by another evaluator',
+      'each model was rated by a different evaluator',
     cycles === undefined &&
       subjects.some(({ log }) => log.session.stopped) &&
       'the length of its sessions was not fixed beforehand',

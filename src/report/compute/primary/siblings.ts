@@ -1,6 +1,7 @@
 // Finds other studies in the same folder that have the same primary test. The report names them, because repeating a
 // study until it confirms makes a false finding more likely.
 import { dirname, join } from 'node:path';
+import { groupBy } from '../../../stats/collections.js';
 import { parseStoredFile } from '../../../store/files.js';
 import { readPlain } from '../../../store/plain-files.js';
 import type { Study } from '../../../store/study.js';
@@ -25,12 +26,13 @@ function readDefinition(path: string): Definition | undefined {
   }
 }
 
-/** Their names, this study's too, in the order in which they were started. */
+/** Their names, this study's too, in the order in which they were started. A copy or an import of one is not counted again. */
 export function listSiblings({ folder, name: own, record }: Study): string[] {
   const [dir, question] = [dirname(folder), hashQuestion(record)];
-  return studyNamesIn(dir)
+  const alike = studyNamesIn(dir)
     .map((name) => ({ name, definition: name === own ? record : readDefinition(join(dir, name, STUDY_FILE)) }))
-    .filter(({ definition }) => hashQuestion(definition) === question)
-    .sort((a, b) => (a.definition?.primary?.frozenAt ?? '').localeCompare(b.definition?.primary?.frozenAt ?? ''))
-    .map(({ name }) => name);
+    .filter(({ definition }) => hashQuestion(definition) === question);
+  return [...groupBy(alike, ({ definition }) => definition?.primary?.frozenAt ?? '')]
+    .sort(([a], [b]) => a.localeCompare(b))
+    .map(([, copies]) => (copies.some(({ name }) => name === own) ? own : copies[0].name));
 }

@@ -101,7 +101,7 @@ export function phrasesSection({ selection }: Evidence): Contribution<{ phrases:
         list(each.recurring, each.sessions),
       ]),
     note: sentences(
-      "A distinctive phrase is at most half as common in other models' runs. No test is made.",
+      "A distinctive phrase is at most half as common in other models' runs. Phrases are not tested.",
       findUnitNoun(selection.subjects) !== 'session' &&
         `The counts are of ${nameUnits(findUnitNoun(selection.subjects))}.`,
       unread > 0 &&

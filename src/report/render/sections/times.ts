@@ -88,7 +88,8 @@ export function timesSection({ selection }: Evidence): Contribution<{ times: Tim
     note: timed
       .filter(({ design }) => design.unitNoun !== 'session')
       .map(
-        ({ design }) => `It counts ${nameUnits(design.unitNoun)}, each by the share of its sessions with the event.`,
+        ({ design }) =>
+          `The counts are of ${nameUnits(design.unitNoun)}, and each counts as the share of its sessions that had the event.`,
       )[0],
   };
   const charts = drawn
