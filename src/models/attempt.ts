@@ -47,6 +47,8 @@ export class Attempt {
   /** The model that answered, by the reply's body and by Azure's header. */
   readonly #served: Record<'body' | 'header', string | null> = { body: null, header: null };
   #ended = new AbortController();
+  /** The response to the request that `startStream` sent last. */
+  #streamed: Promise<ServerResponse> | undefined;
   #silenceTimer: NodeJS.Timeout | undefined;
   #progressTimer: NodeJS.Timeout | undefined;
   #replyBytes = 0;
@@ -106,16 +108,32 @@ export class Attempt {
     const form = body instanceof FormData ? new Response(body) : undefined;
     const headers = form && { 'content-type': form.headers.get('content-type') ?? '' };
     const received = this.#start(url, form ? toRequestBody(await form.text()) : encodeJson(body), headers);
-    await received;
-    return new Response(this.#watched(received));
+    return new Response(this.#toWebStream(await received));
   };
 
   /**
-   * Like `fetch`, but it resolves at once, and any failure comes when the response's body is read. An SDK keeps two
-   * copies of the whole history until it has a response, which a provider may take many seconds to begin.
+   * Like `fetch`, but it does not wait: the reply, and any failure, come from `readStream`. An SDK keeps two copies of
+   * the whole history until it has a response, which a provider may take many seconds to begin.
    */
-  readonly fetchStream: Attempt['fetch'] = async (url, { body } = {}) =>
-    new Response(this.#watched(this.#start(url, encodeJson(body))));
+  startStream(url: string | URL | Request, { body }: RequestInit): void {
+    this.#streamed = this.#start(url, encodeJson(body));
+    this.#streamed.catch(() => {});
+  }
+
+  /** Gives `take` each piece of the reply until it returns true or the reply ends. */
+  async readStream(take: (piece: Uint8Array) => boolean): Promise<void> {
+    const ended = this.#ended;
+    const received = await this.#streamed;
+    if (!received) throw new Error('No request was sent.');
+    try {
+      for (;;) {
+        const piece = await this.#readPiece(received, ended);
+        if (!piece || take(piece)) return;
+      }
+    } finally {
+      void linger(received, ended);
+    }
+  }
 
   emit(kind: Delta['kind'], text: string | null | undefined): void {
     if (!text) return;
@@ -216,26 +234,28 @@ export class Attempt {
     return received;
   }
 
-  #watched(received: Promise<ServerResponse>): ReadableStream<Uint8Array> {
+  #toWebStream(received: ServerResponse): ReadableStream<Uint8Array> {
     const ended = this.#ended;
-    let body: ServerResponse['body'];
-    const start = async (): Promise<void> => {
-      ({ body } = await received);
-    };
     const pull = async (controller: ReadableStreamDefaultController<Uint8Array>): Promise<void> => {
-      try {
-        const { done, value } = await body.next();
-        if (done) return controller.close();
-        this.#receive(value);
-        controller.enqueue(value);
-      } catch (error) {
-        const broken = `${this.#provider.name} dropped the connection during the reply.`;
-        ended.abort(error instanceof ModelError ? error : new ModelError('transient', broken));
-        // This is a plain `Error`, because a wire treats a `ModelError` as an error that the provider sent.
-        throw new Error(broken);
-      }
+      const piece = await this.#readPiece(received, ended);
+      if (piece) controller.enqueue(piece);
+      else controller.close();
     };
-    return new ReadableStream({ start, pull, cancel: () => void linger(received, ended) }, { highWaterMark: 0 });
+    return new ReadableStream({ pull, cancel: () => void linger(received, ended) }, { highWaterMark: 0 });
+  }
+
+  async #readPiece({ body }: ServerResponse, ended: AbortController): Promise<Uint8Array | undefined> {
+    try {
+      const { done, value } = await body.next();
+      if (done) return undefined;
+      this.#receive(value);
+      return value;
+    } catch (error) {
+      const broken = `${this.#provider.name} dropped the connection during the reply.`;
+      ended.abort(error instanceof ModelError ? error : new ModelError('transient', broken));
+      // This is a plain `Error`, because a wire treats a `ModelError` as an error that the provider sent.
+      throw new Error(broken);
+    }
   }
 
   #receive(piece: Uint8Array): void {
@@ -304,10 +324,9 @@ async function readErrorBody(received: ServerResponse): Promise<unknown> {
   return parseJson(body.toString()) ?? body.toString().replace(/<[^<>]*>/g, ' ');
 }
 
-async function linger(received: Promise<ServerResponse>, ended: AbortController): Promise<void> {
+async function linger({ body }: ServerResponse, ended: AbortController): Promise<void> {
   const timer = setTimeout(() => ended.abort(), LINGER_MS);
   try {
-    const { body } = await received;
     while (!(await body.next()).done);
   } catch {
     // The reply has been read, so nothing is lost.

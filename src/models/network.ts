@@ -1,8 +1,8 @@
 // Makes all HTTP requests to model servers and the hub. undici is slow to load, so this module is imported on the first
 // request.
-import { pipeline, type Transform } from 'node:stream';
+import { pipeline, Readable, type Transform } from 'node:stream';
 import { constants, createBrotliDecompress, createUnzip } from 'node:zlib';
-import { Agent, type Dispatcher, fetch, Pool, ProxyAgent, type RequestInit, request } from 'undici';
+import { Agent, type Dispatcher, fetch, Pool, ProxyAgent, type RequestInit } from 'undici';
 import type { Environment } from './model.js';
 import { findProxy, findProxyProblem, type HttpProxy } from './proxies.js';
 import type { RequestBody } from './request-body.js';
@@ -30,6 +30,8 @@ const NO_TIMEOUTS = { headersTimeout: 0, bodyTimeout: 0 };
 const direct = new Agent(NO_TIMEOUTS);
 /** A proxy gets as long to open a tunnel as a server gets to accept a connection. */
 const clientFactory = (origin: URL, options: object): Pool => new Pool(origin, { ...options, headersTimeout: 10_000 });
+/** The connection is not read further while this much is waiting. */
+const UNREAD_BYTES = 65_536;
 const proxied = new Map<string, Dispatcher>();
 
 /** undici's own unpacking is experimental, and says so on the screen. These give what they can of a cut stream. */
@@ -38,35 +40,21 @@ const unbrotli = (): Transform => createBrotliDecompress({ finishFlush: constant
 const UNPACKERS = new Map(Object.entries({ gzip: unzip, 'x-gzip': unzip, deflate: unzip, br: unbrotli }));
 
 /** A request to a model server. Not by `fetch`, which refuses ports such as 6000, and costs a quarter more CPU a study. */
-export async function callServer(url: string, { proxy, onSent, ...outgoing }: ServerRequest): Promise<ServerResponse> {
-  let breakage: Error | undefined;
-  const onBreak = (error: Error): void => {
-    breakage = error;
+export function callServer(url: string, request: ServerRequest): Promise<ServerResponse> {
+  const { origin, pathname, search } = new URL(url);
+  const { body, proxy, signal } = request;
+  const headers = {
+    ...request.headers,
+    'accept-encoding': 'gzip, br',
+    ...(body && { 'content-length': String(body.bytes) }),
   };
-  const answer = request(url, {
-    ...outgoing,
-    method: outgoing.body === undefined ? 'GET' : 'POST',
-    body: outgoing.body?.stream,
-    headers: {
-      ...outgoing.headers,
-      'accept-encoding': 'gzip, br',
-      ...(outgoing.body && { 'content-length': String(outgoing.body.bytes) }),
-    },
-    dispatcher: getDispatcher(proxy).compose(
-      (next) => (options, handler) => next(options, observeRequest(handler, onSent, onBreak)),
-    ),
+  const options = { origin, path: pathname + search, method: body ? 'POST' : 'GET', headers };
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    // undici's manual allows an iterable, though its types do not.
+    const pieces = body?.pieces as Readable | undefined;
+    getDispatcher(proxy).dispatch({ ...options, body: pieces }, handleResponse(request, resolve, reject));
   });
-  // undici heeds an abort only once it has a connection.
-  const { statusCode, headers, body } = await unlessAborted(answer, outgoing.signal);
-  const header = (name: string): string | undefined => headers[name]?.toString();
-  const encoding = header('content-encoding')?.toLowerCase() || 'identity';
-  const unpacker = UNPACKERS.get(encoding)?.();
-  async function* pieces(): ServerResponse['body'] {
-    yield* unpacker ? pipeline(body, unpacker, () => {}) : body;
-    if (breakage) throw breakage;
-  }
-  const unknownEncoding = unpacker || encoding === 'identity' ? undefined : encoding;
-  return { status: statusCode, header, body: pieces(), unknownEncoding };
 }
 
 /** For downloads, which are redirected from host to host: each is reached through its own proxy, or none. */
@@ -75,15 +63,6 @@ export function fetchFollowing(url: string, init: RequestInit, env: Environment)
     () => (options, handler) => getDispatcher(findProxy(options.origin ?? url, env)).dispatch(options, handler),
   );
   return fetch(url, { ...init, dispatcher }) as Promise<Response>;
-}
-
-function unlessAborted<T>(pending: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal.reason);
-    signal.addEventListener('abort', abort);
-    pending.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
-    signal.throwIfAborted();
-  });
 }
 
 function getDispatcher(proxy: HttpProxy | undefined): Dispatcher {
@@ -95,32 +74,56 @@ function getDispatcher(proxy: HttpProxy | undefined): Dispatcher {
   return agent;
 }
 
-function observeRequest(
-  handler: Dispatcher.DispatchHandler,
-  onSent: () => void,
-  onBreak: (error: Error) => void,
+function handleResponse(
+  { signal, onSent }: ServerRequest,
+  resolve: (response: ServerResponse) => void,
+  reject: (error: unknown) => void,
 ): Dispatcher.DispatchHandler {
-  let hasBegun = false;
+  let connection: Dispatcher.DispatchController | undefined;
+  let breakage: Error | undefined;
+  const received = new Readable({ highWaterMark: UNREAD_BYTES, read: (): void => connection?.resume() });
+  const abort = (): void => {
+    reject(signal.reason);
+    connection?.abort(signal.reason);
+  };
+  const end = (): void => {
+    signal.removeEventListener('abort', abort);
+    connection = undefined;
+    received.push(null);
+  };
+  async function* read(unpacker: Transform | undefined): ServerResponse['body'] {
+    try {
+      yield* unpacker ? pipeline(received, unpacker, () => {}) : received;
+    } finally {
+      connection?.abort(new Error('The rest of the response is not needed.'));
+    }
+    if (breakage) throw breakage;
+  }
+  signal.addEventListener('abort', abort);
   return {
-    onRequestStart(controller, context): void {
-      // This aborts a request that was withdrawn while it waited for its connection.
-      handler.onRequestStart?.(controller, context);
-      if (!controller.aborted) onSent();
+    onRequestStart(controller): void {
+      connection = controller;
+      // The request may have been withdrawn while it waited for its connection.
+      if (signal.aborted) abort();
+      else onSent();
     },
-    onResponseStart(controller, status, headers, statusText): void {
-      hasBegun = status >= 200;
-      handler.onResponseStart?.(controller, status, headers, statusText);
+    onResponseStart(_, status, headers): void {
+      if (status < 200) return;
+      const header = (name: string): string | undefined => headers[name]?.toString();
+      const encoding = header('content-encoding')?.toLowerCase() || 'identity';
+      const unpacker = UNPACKERS.get(encoding)?.();
+      const unknownEncoding = unpacker || encoding === 'identity' ? undefined : encoding;
+      resolve({ status, header, body: read(unpacker), unknownEncoding });
     },
-    onResponseData: (controller, piece) => handler.onResponseData?.(controller, piece),
-    onResponseEnd: (controller, trailers) => handler.onResponseEnd?.(controller, trailers),
-    onResponseError(controller, error): void {
+    onResponseData(controller, piece): void {
+      if (!received.push(piece)) controller.pause();
+    },
+    onResponseEnd: end,
+    onResponseError(_, error): void {
+      reject(error);
       // A stream that fails throws away what is still unread, and that may be the end of a paid reply.
-      if (hasBegun && !controller.aborted) {
-        onBreak(error);
-        handler.onResponseEnd?.(controller, {});
-      } else {
-        handler.onResponseError?.(controller, error);
-      }
+      breakage = error;
+      end();
     },
   };
 }

@@ -1,18 +1,18 @@
-import { Readable } from 'node:stream';
 import { withoutLoneSurrogates } from './surrogates.js';
 
-/** A stream is emptied as it is sent. A string or a buffer would stay in memory until the reply has ended. */
+/** Its pieces are forgotten as they are sent. A string or a buffer would stay in memory until the reply has ended. */
 export interface RequestBody {
-  stream: Readable;
+  pieces: Iterable<Buffer>;
   bytes: number;
 }
 
 export function toRequestBody(text: string): RequestBody {
   const encoded = Buffer.from(text);
-  const stream = new Readable();
-  stream.push(encoded);
-  stream.push(null);
-  return { stream, bytes: encoded.length };
+  return { pieces: takeAll([encoded]), bytes: encoded.length };
+}
+
+function* takeAll(pieces: Buffer[]): Iterable<Buffer> {
+  yield* pieces.splice(0);
 }
 
 /** Takes the body that an SDK passes to `fetch`, which is JSON or absent. */

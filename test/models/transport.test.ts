@@ -39,6 +39,12 @@ test.each([
   expect([(await faultOf(ask('vllm/m'))).kind, (await faultOf(ask('vllm/m'))).kind]).toEqual(['context', 'transient']);
 });
 
+test.each(['\r\n', '\r'])('a stream whose lines end in %j is read to its last event', async (ending) => {
+  const last = { choices: [{ delta: { content: 'Whole.' }, finish_reason: 'stop' }] };
+  const { ask } = await serve({ raw: { body: `\uFEFFdata: ${JSON.stringify(last)}${ending}${ending}` } });
+  expect((await ask('vllm/m')).text).toBe('Whole.');
+});
+
 test('an unknown encoding is named, and the size limit counts unpacked bytes', async () => {
   const { ask } = await serve(
     { raw: { headers: { 'content-encoding': 'zstd' }, body: 'x' } },

@@ -32,21 +32,32 @@ export interface WireReply extends Stop, Pick<Completion, 'text' | 'reasoning' |
 export type Wire<Reply = WireReply> = (prompt: Prompt, target: WireTarget, attempt: Attempt) => Promise<Reply>;
 
 /** SDK options that turn off its own keys, timeouts, retries and logging, which are all handled elsewhere. */
-export function sdkOptions(provider: Provider, attempt: Attempt): SdkOptions {
+export function sdkOptions(provider: Provider, { fetch }: Pick<Attempt, 'fetch'>): SdkOptions {
   return {
     baseURL: provider.baseUrl,
     // Without one, an SDK would look for credentials of its own.
     apiKey: 'replaced-when-sent',
-    fetch: attempt.fetch,
+    fetch,
     maxRetries: 0,
     timeout: 2 ** 31 - 1,
     logLevel: 'off',
   };
 }
 
-/** For a request whose reply is read with `readEvents`. */
-export function streamingSdkOptions(provider: Provider, attempt: Attempt): SdkOptions {
-  return { ...sdkOptions(provider, attempt), fetch: attempt.fetchStream };
+/**
+ * Stands in for the attempt in a client that all streamed requests share, since a client is slow to make. Each request
+ * names its own with `sendThrough`, and its reply is read with `readEvents`.
+ */
+export const ANY_ATTEMPT: Pick<Attempt, 'fetch'> = {
+  async fetch(url, init): Promise<Response> {
+    const { attempt, body } = init as RequestInit & { attempt: Attempt };
+    attempt.startStream(url, { body });
+    return new Response();
+  },
+};
+
+export function sendThrough(attempt: Attempt): { fetchOptions: object } {
+  return { fetchOptions: { attempt } };
 }
 
 interface SdkOptions {

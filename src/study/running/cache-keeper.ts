@@ -18,10 +18,12 @@ import type { Gateway, Sender } from '../../requests/gateway.js';
 import { LimitReached } from '../../requests/ledger.js';
 import { Progress } from '../../requests/progress.js';
 import type { Used } from '../../session/messages.js';
+import type { ModelSpec } from '../../session/model-spec.js';
 import { currentModel, lastStep, type OperatorMessage, openCycle, type Session } from '../../session/session.js';
 import { sum } from '../../stats/summary.js';
 import { MANY_SESSIONS } from '../../store/planned-sessions.js';
 import type { Study } from '../../store/study.js';
+import { rememberPerObject } from '../../text/remembering.js';
 import { UNLIMITED_AS } from '../planning/estimate.js';
 import { WriteFailure } from './halts.js';
 
@@ -61,6 +63,7 @@ export class CacheKeeper {
   /** The agent's last request in this run, and when it last began. */
   private last: { request: ModelRequest; keeping: CacheChoice; at: number } | undefined;
   private isRefused = false;
+  private readonly findTerms = rememberPerObject((model: ModelSpec) => pricedCacheTerms(model, this.gateway.env));
 
   constructor(
     private readonly session: Session,
@@ -75,7 +78,7 @@ export class CacheKeeper {
     const mayWait = this.session.settings.operator === 'live' || this.session.header.group;
     if (!mayWait || request.reused?.length === 0) return request;
     if (!pricesCacheReads(model)) return request;
-    const terms = await pricedCacheTerms(model, this.gateway.env);
+    const terms = await this.findTerms(model);
     if (!terms) return request;
     const keeping = chooseCacheLifetime(terms, this.forecastCacheUse(request, terms));
     this.last = { request: { ...request, cachesLong: keeping.cachesLong }, keeping, at: Date.now() };

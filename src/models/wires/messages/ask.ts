@@ -1,11 +1,12 @@
 import Anthropic from '@anthropic-ai/sdk';
 import type { ContentBlockParam } from '@anthropic-ai/sdk/resources/messages';
+import { rememberPerObject } from '../../../text/remembering.js';
 import type { Attempt } from '../../attempt.js';
 import { claudeTraits } from '../../families.js';
 import type { Prompt } from '../../prompt.js';
 import type { Provider } from '../../providers.js';
 import { readEvents } from '../events.js';
-import { type Stop, sdkOptions, streamingSdkOptions, type WireReply, type WireTarget } from '../wire.js';
+import { ANY_ATTEMPT, type Stop, sdkOptions, sendThrough, type WireReply, type WireTarget } from '../wire.js';
 import { isReadable, type NativeTurn } from './blocks.js';
 import { buildConversation, type Conversation } from './conversation.js';
 import { dropUnpairedBlocks, listHostedCalls } from './hosted.js';
@@ -16,9 +17,11 @@ import { buildRequest, type MessagesRequest } from './request.js';
 const MAX_REQUESTS = 10;
 const NATURAL_ENDS = ['end_turn', 'tool_use', 'stop_sequence'];
 
-export function createClient(provider: Provider, attempt: Attempt, buildOptions = sdkOptions): Anthropic {
-  return new Anthropic({ ...buildOptions(provider, attempt), streamIdleTimeout: null, openTelemetry: false });
+export function createClient(provider: Provider, attempt: Pick<Attempt, 'fetch'>): Anthropic {
+  return new Anthropic({ ...sdkOptions(provider, attempt), streamIdleTimeout: null, openTelemetry: false });
 }
+
+const getClient = rememberPerObject((provider: Provider) => createClient(provider, ANY_ATTEMPT));
 
 export function buildUnstreamedRequest(prompt: Prompt, target: WireTarget): object {
   const conversation = buildConversation(prompt, claudeTraits(target.model)?.bindsThinking ?? false);
@@ -32,11 +35,11 @@ export async function renew(prompt: Prompt, target: WireTarget, attempt: Attempt
 }
 
 export async function ask(prompt: Prompt, target: WireTarget, attempt: Attempt): Promise<WireReply> {
-  const { response, ...conversation } = send(prompt, target, attempt, []);
-  let last = await readMessage(await response, target.provider, attempt);
+  const { sent, ...conversation } = send(prompt, target, attempt, []);
+  let last = await readMessage(sent, target.provider, attempt);
   const parts = [last];
   while (last.stopReason === 'pause_turn' && parts.length < MAX_REQUESTS) {
-    last = await readMessage(await send(prompt, target, attempt, parts).response, target.provider, attempt);
+    last = await readMessage(send(prompt, target, attempt, parts).sent, target.provider, attempt);
     parts.push(last);
   }
 
@@ -77,18 +80,19 @@ function send(
   target: WireTarget,
   attempt: Attempt,
   paused: readonly StreamedMessage[],
-): Pick<Conversation, 'waiting' | 'fingerprint'> & { response: Promise<Response> } {
+): Pick<Conversation, 'waiting' | 'fingerprint'> & { sent: Promise<unknown> } {
   const conversation = buildConversation(prompt, claudeTraits(target.model)?.bindsThinking ?? false);
   const body = buildContinuation(buildRequest(prompt, conversation, target), paused);
-  const client = createClient(target.provider, attempt, streamingSdkOptions);
+  const client = getClient(target.provider);
   // `messages.create` sends the same, but warns about older models on the console whatever the log level.
-  const response = client.post('/v1/messages', { body, stream: true }).asResponse();
-  return { response, waiting: conversation.waiting, fingerprint: conversation.fingerprint };
+  const sent = client.post('/v1/messages', { body, stream: true, ...sendThrough(attempt) }).asResponse();
+  return { sent, waiting: conversation.waiting, fingerprint: conversation.fingerprint };
 }
 
-async function readMessage(response: Response, provider: Provider, attempt: Attempt): Promise<StreamedMessage> {
+async function readMessage(sent: Promise<unknown>, provider: Provider, attempt: Attempt): Promise<StreamedMessage> {
+  await sent;
   const reader = new MessageReader(provider, attempt);
-  return reader.message(await readEvents(response, reader));
+  return reader.message(await readEvents(attempt, reader));
 }
 
 /** A paused turn goes on when it is sent back as the last message. */

@@ -79,7 +79,7 @@ export class MessageReader implements EventReader {
     return this.#ending !== undefined && (this.#ending.stop_reason !== 'pause_turn' || this.#hasFinalCount);
   }
 
-  read({ event, data }: { event: string | null; data: string }): boolean {
+  read({ event, data }: { event?: string; data: string }): boolean {
     if (event === 'ping') return false;
     if (event === 'error') throw serviceFault(this.provider, parseJson(data) ?? data);
     const { type, index = 0, message, content_block, delta, usage } = eventSchema.parse(JSON.parse(data));
@@ -179,7 +179,7 @@ export function readWholeMessage(body: unknown, provider: Provider, attempt: Att
     ...content.map((content_block, index) => ({ type: 'content_block_start', index, content_block })),
     { type: 'message_delta', delta: message, usage },
   ];
-  for (const event of events) reader.read({ event: null, data: JSON.stringify(event) });
+  for (const event of events) reader.read({ data: JSON.stringify(event) });
   return reader.message(true);
 }
 
