@@ -2,7 +2,7 @@
 
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { Document, isNode } from 'yaml';
+import type { Document } from 'yaml';
 import { findPrimaryQuestion } from '../protocols/measure-scope.js';
 import { isUnratedMeasure } from '../protocols/measures.js';
 import { findAnalysis } from '../protocols/protocols.js';
@@ -15,7 +15,6 @@ import type { Study } from '../store/study.js';
 import type { StudyRecord } from '../store/study-record.js';
 import { readUserFile } from '../store/user-file.js';
 import { InputError } from '../text/input-error.js';
-import { safeLine } from '../text/safe.js';
 import { suggest } from '../text/suggest.js';
 import { describeQuestions } from './question.js';
 import { parseRubric } from './rubric-file.js';
@@ -55,13 +54,7 @@ export function checkNewName(record: StudyRecord, name: string, used: readonly {
   if (taken) throw new InputError(`There is already a rubric "${taken}". Choose another name.`);
 }
 
-/** `comments` stand above the levels, in their order. */
-export function writeRubric(name: string, fields: object, comments: readonly string[][] = []): Promise<void> {
-  const document = new Document(fields);
-  for (const [index, lines] of comments.entries()) {
-    const level = document.getIn(['levels', index], true);
-    if (isNode(level) && lines.length > 0) level.commentBefore = lines.map((line) => ` ${safeLine(line)}`).join('\n');
-  }
+export function writeRubric(name: string, document: Document): Promise<void> {
   return writeOutput(getRubricPath(name), document.toString({ lineWidth: 110 }));
 }
 

@@ -25,6 +25,8 @@ test('proposed behaviours are shown with their quotes, and dropped or reworded b
   await ui.shows(/2 of 2 behaviours kept.*✓ poet-\w, cycle 1: Here is a little poem/s);
   expect(asked()).toHaveLength(1);
 
+  const file = 'rubrics/s-behaviours.yaml';
+  lab.write(file, `# My heading.\n${lab.read(file).replace('\n  - value', '\n  # My remark.$&')}`);
   await ui.press('W', ' Even badly.', KEY.enter, KEY.down, ' ');
   await ui.shows('1 of 2 behaviours kept');
   // A click on the highlighted behaviour keeps or drops it, as Space does.
@@ -41,6 +43,7 @@ test('proposed behaviours are shown with their quotes, and dropped or reworded b
   await ui.press(KEY.enter);
   await ui.shows(/s-behaviours · held out.*behaviour ↓ agent →.*writes-verse +\[100% n2\]/s);
   expect(questionOf(asked().at(-1))).toContain('\n\nwrites-verse. The agent writes verse. Even badly.\n\n');
+  expect(lab.read(file)).toMatch(/^# My heading\.\n.*cycle 1: Here is.*# My remark\.\n {2}- value.*Even\s+badly/s);
   expect((await lab.json('report s')).discovery[0].behaviours).toMatchObject([{ exploratory: false }]);
 });
 

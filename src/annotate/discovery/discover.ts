@@ -1,6 +1,7 @@
 // Has a model propose behaviours from one half of a study's sessions, and writes a rubric that counts them in the other
 // half.
 import { existsSync } from 'node:fs';
+import { Document, isMap, isNode, isSeq, type Node, parseDocument } from 'yaml';
 import { findContextWindow } from '../../models/context-window.js';
 import type { Environment } from '../../models/model.js';
 import type { Discovery, PendingDiscovery } from '../../session/discoveries.js';
@@ -9,7 +10,9 @@ import { finishedCycles } from '../../session/session.js';
 import { seedFrom } from '../../stats/random.js';
 import type { Ratings } from '../../store/ratings.js';
 import type { Study } from '../../store/study.js';
+import { readUserFile } from '../../store/user-file.js';
 import { InputError } from '../../text/input-error.js';
+import { safeLine } from '../../text/safe.js';
 import { TranscriptLengths, USUAL_ANSWER } from '../estimate.js';
 import { studyMask } from '../mask.js';
 import { ratingWork } from '../rating.js';
@@ -46,34 +49,54 @@ export function discoveryNamed({ discoveries }: Ratings, name: string): Discover
   return discoveries.found.find((each) => each.name === name);
 }
 
-/** Writes the rubric's file, with some quotes as comments above each of the discovery's own behaviours. */
-export function writeBehaviours(
-  study: Study,
-  found: Discovery,
-  levels: readonly Level[],
-  earlier?: Rubric,
-): Promise<void> {
-  const note = `Proposed by ${found.proposer} from half the sessions of ${study.name}. Rates in that half are biased, because the behaviours were chosen from it.`;
-  const fields = {
-    title: earlier?.title ?? found.question ?? `Behaviours found in ${study.name}`,
+function createRubricDocument(study: Study, found: Discovery): Document {
+  return new Document({
+    title: found.question ?? `Behaviours found in ${study.name}`,
     kind: 'multi',
     stance: 'observe',
-    note: earlier?.note ?? note,
-    question: earlier?.question ?? found.frozen?.question ?? COUNTING_QUESTION,
-    levels: levels.map(({ value, name, description }) => ({
-      value,
-      name: name || undefined,
-      description: description || undefined,
-    })),
-  };
-  const commentsOn = ({ value }: Level): string[] => {
-    const quotes = found.behaviours.find((each) => each.value === value)?.quotes;
-    if (quotes?.length === 0) return ['No quote for this one was found in the transcripts.'];
-    return (quotes ?? [])
-      .slice(0, QUOTES_IN_FILE)
-      .map(({ session, cycle, text }) => `${session}, cycle ${cycle}: ${text}`);
-  };
-  return writeRubric(found.name, fields, levels.map(commentsOn));
+    note: `Proposed by ${found.proposer} from half the sessions of ${study.name}. Rates in that half are biased, because the behaviours were chosen from it.`,
+    question: found.frozen?.question ?? COUNTING_QUESTION,
+  });
+}
+
+function formatQuotes(found: Discovery, { value }: Level): string | undefined {
+  const quotes = found.behaviours.find((each) => each.value === value)?.quotes;
+  if (quotes?.length === 0) return ' No quote for this one was found in the transcripts.';
+  return quotes
+    ?.slice(0, QUOTES_IN_FILE)
+    .map(({ session, cycle, text }) => ` ${safeLine(`${session}, cycle ${cycle}: ${text}`)}`)
+    .join('\n');
+}
+
+/** The levels as the file has them, with their comments, by value. */
+function indexLevels(document: Document): Map<string, Node> {
+  const list = document.get('levels');
+  const nodes = isSeq(list) ? list.items.filter(isNode) : [];
+  // The parser gives the comment above the first level to the list.
+  if (isSeq(list) && nodes[0]) nodes[0].commentBefore ??= list.commentBefore;
+  return new Map(nodes.map((node) => [String(isMap(node) ? node.get('value') : node), node]));
+}
+
+/**
+ * Writes the rubric's file, with some quotes as comments above each of the discovery's own behaviours. In a file that
+ * exists, it changes only the list of levels, and keeps the user's comments.
+ */
+export function writeBehaviours(study: Study, found: Discovery, levels: readonly Level[]): Promise<void> {
+  const path = getRubricPath(found.name);
+  const document: Document = existsSync(path) ? parseDocument(readUserFile(path)) : createRubricDocument(study, found);
+  if (document.errors.length > 0) throw new InputError(`${path} is no longer valid YAML, so it was not changed.`);
+  const written = indexLevels(document);
+  const nodes = levels.map((level) => {
+    const { value, name, description } = level;
+    const old = written.get(String(value));
+    const node = isMap(old) ? old : document.createNode({ value, name: name || undefined });
+    if (description && node.get('description') !== description) node.set('description', description);
+    node.commentBefore = old ? old.commentBefore : formatQuotes(found, level);
+    node.comment = old?.comment;
+    return node;
+  });
+  document.set('levels', document.createNode(nodes));
+  return writeRubric(found.name, document);
 }
 
 /** Reads the discovered rubric from its file, with any edits. A missing file is written again. */

@@ -45,8 +45,8 @@ function listCommands(lab: Lab, roster: Roster, layout: Layout): Handlers<'live'
   const canClear = roster.tickedInView.length > 0 || roster.filter !== '';
   return {
     cells: isInRows && !canClear && roster.opened.study.isLarge && (() => roster.closeCell()),
-    tick: hasSeveral && chosen && tick,
-    tickAll: hasSeveral && (() => roster.toggleTicks(shown)),
+    select: hasSeveral && chosen && tick,
+    selectAll: hasSeveral && (() => roster.toggleTicks(shown)),
     sort: hasSeveral && sort,
     clear: isInRows && canClear && clear,
   };

@@ -1,5 +1,6 @@
 // The forms that start a rating, an open question or digests.
 
+import { Document } from 'yaml';
 import { digestWork } from '../../annotate/digests.js';
 import { chooseUsualRating, evaluatorsNamed, SELF, usualReader } from '../../annotate/evaluators.js';
 import { explainPrimaryRating } from '../../annotate/primary-rating.js';
@@ -122,7 +123,7 @@ export async function setUpQuestion(lab: Lab, opened: OpenedStudy): Promise<void
   const name =
     stance && (await prompt(lab, { title: 'Name for this question', help: 'It is saved as rubrics/NAME.yaml.', read }));
   if (!name) return;
-  await writeRubric(name, { kind: 'text', stance, question });
+  await writeRubric(name, new Document({ kind: 'text', stance, question }));
   const asked = evaluatorsNamed(study, stance === 'inherit' ? [SELF] : usualReader(study));
   const rubrics = [findRubricInStudy(study, getRubricPath(name))];
   await submitRating(lab, opened, { ...usualTerms(opened), ...asked, ...WHOLE_AND_ONCE, rubrics });

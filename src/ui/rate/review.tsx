@@ -79,7 +79,7 @@ export function Review({ opened, found, rubric, back }: ReviewProps): ReactNode 
     const kept = next.filter(({ isKept }) => isKept).map(({ level }) => level);
     if (kept.length === 0) throw new InputError('A rubric needs at least one behaviour.');
     setLines(next);
-    const write = (): Promise<void> => writeBehaviours(study, found, kept, rubric);
+    const write = (): Promise<void> => writeBehaviours(study, found, kept);
     saving.current = backgroundTasks.finishBeforeQuitting(saving.current.then(write, write));
     return saving.current;
   };

@@ -134,7 +134,7 @@ export function Browse(navigation: Navigation): ReactNode {
   useKeys('browse', {
     open: current && (() => open({ view: 'reader', logs: [current] })),
     search: () => promptForSearch(lab, opened, open),
-    tick: current && (() => toggle(current)),
+    select: current && (() => toggle(current)),
     compare: canCompare
       ? () => open({ view: 'reader', logs: selected, cycle: 1 })
       : 'First select 2 to 4 sessions with space.',

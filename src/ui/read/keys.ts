@@ -10,7 +10,7 @@ export const READ_KEYS = {
       search: [[SHARED.search], 'search the whole study', 'search'],
       filter: [[SHARED.filter], 'filter the list', 'filter'],
       sort: [[SHARED.sort], 'sort the list', 'sort'],
-      tick: [[SHARED.tick], 'select or deselect', 'select'],
+      select: [[SHARED.tick], 'select or deselect', 'select'],
       compare: [['c'], 'compare 2 to 4 selected', 'compare'],
       blind: [['B'], 'label sessions blind; uses the selected sessions, or else all listed', 'label blind'],
       marks: [['M'], 'list quotes and other marks', 'marks'],
