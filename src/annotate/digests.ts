@@ -1,8 +1,10 @@
 // Plans the jobs that write digests: a one-line summary of each cycle, and a paragraph about each session.
+
 import type { DigestPart } from '../session/digest.js';
 import type { ModelSpec } from '../session/model-spec.js';
 import { finishedCycles } from '../session/session.js';
 import { type CycleSpan, describeSpan } from '../session/verdicts.js';
+import { countFrom } from '../stats/collections.js';
 import type { Ratings } from '../store/ratings.js';
 import type { SessionLog } from '../store/session-log.js';
 import type { Study } from '../store/study.js';
@@ -13,7 +15,7 @@ import type { JobResult } from './job.js';
 import { studyMask } from './mask.js';
 import { asProse, observerRequest } from './prepared-request.js';
 import { computeHash, OBSERVER_PROMPT } from './question.js';
-import { countFrom, NO_OWN_MODEL } from './rating.js';
+import { NO_OWN_MODEL } from './rating.js';
 import { makeDigestKey, RecordFile } from './record-file.js';
 import { type JobOptions, type JobPlan, listEvaluators, newPlan, type Work, want } from './work.js';
 

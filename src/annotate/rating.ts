@@ -6,6 +6,7 @@ import type { Rubric } from '../session/rubric.js';
 import { countPlayed, listPlayers } from '../session/script.js';
 import { finishedCycles, isDone, type Session } from '../session/session.js';
 import { type CycleSpan, describeKey, getKey, type VerdictKey } from '../session/verdicts.js';
+import { countFrom } from '../stats/collections.js';
 import type { Ratings } from '../store/ratings.js';
 import type { SessionLog } from '../store/session-log.js';
 import type { Study } from '../store/study.js';
@@ -31,9 +32,6 @@ import {
 
 export const NO_OWN_MODEL = 'whose own model is not known';
 export const UNFINISHED = 'unfinished';
-
-export const countFrom = (first: number, last: number, step = 1): number[] =>
-  Array.from({ length: Math.floor((last - first) / step) + 1 }, (_, index) => first + index * step);
 
 function checkSpans({ from = 1, cycle, window }: RatingOrder): void {
   if (typeof cycle === 'number' && from > cycle) {

@@ -1,6 +1,7 @@
 // Writes the figures, lists and quotations in a report's sentences.
 import { SIGNIFICANT } from '../stats/holm.js';
 import type { Interval } from '../stats/summary.js';
+import { plural } from '../text/format.js';
 import { fixed, pValue } from './figures.js';
 
 type Writer = (value: number) => string;
@@ -31,6 +32,12 @@ export function pText(p: number, name = 'p'): string {
 export const joinList = (items: Iterable<string>): string => new Intl.ListFormat('en-GB').format(items);
 
 export const LONGEST_QUOTE = 160;
+
+/** "3 runs", or "2 to 3 runs". */
+export function formatRange(values: readonly number[], noun: string): string {
+  const [fewest, most] = [Math.min(...values), Math.max(0, ...values)];
+  return `${fewest < most ? `${fewest} to ` : ''}${plural(most, noun)}`;
+}
 
 /** Puts a text on one line, and cuts it to `most` characters. */
 export function shortenLine(text: string, most: number): string {

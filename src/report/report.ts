@@ -1,13 +1,10 @@
 // Builds a report, which is one document that every format renders, and the same results as JSON.
 
-import { type Document, type Page, warning, withoutEmpty } from '../document/blocks.js';
+import { type Document, warning, withoutEmpty } from '../document/blocks.js';
 import { OVERVIEW } from '../document/page.js';
-import { sortedNames } from '../stats/collections.js';
 import type { Study } from '../store/study.js';
-import type { MeasuresFile } from './compute/measures/own.js';
-import { ratedRubrics } from './compute/ratings/rated.js';
-import { type Inclusion, type ReportSession, type Selection, select } from './compute/selection/selection.js';
-import { servedModels } from './compute/selection/served.js';
+import type { ReportSession, Selection } from './compute/selection/selection.js';
+import { describeStudies, gatherEvidence, type ReportOptions } from './evidence.js';
 import { composePage, type FindingJson, findingJson } from './render/page/compose.js';
 import type { Contribution, Evidence } from './render/section.js';
 import { activitySection } from './render/sections/activity.js';
@@ -21,11 +18,11 @@ import { blindingSection } from './render/sections/masking.js';
 import { methodsSection } from './render/sections/methods.js';
 import { modelsSection } from './render/sections/models.js';
 import { operatorSection } from './render/sections/operator.js';
-import { type OverviewJson, overviewSection } from './render/sections/overview.js';
+import { overviewSection } from './render/sections/overview.js';
 import { paraphrasesSection } from './render/sections/paraphrases.js';
 import { phrasesSection } from './render/sections/phrases.js';
 import { primarySection } from './render/sections/primary.js';
-import { loadProtocolResults, protocolSections } from './render/sections/protocol-results.js';
+import { protocolSections } from './render/sections/protocol-results.js';
 import { ratingSections } from './render/sections/ratings.js';
 import { savingsSection } from './render/sections/savings.js';
 import { scoresSection } from './render/sections/scores.js';
@@ -57,17 +54,6 @@ const SECTIONS = [
   methodsSection,
 ] as const;
 
-/** Those after the overview that offer claims to the first page, in the same order. */
-const CLAIMING = [
-  primarySection,
-  protocolSections,
-  forksSection,
-  ratingSections,
-  discoverySection,
-  correctedRatesSection,
-  savingsSection,
-];
-
 type JsonOf<Sections> = Sections extends readonly [(evidence: Evidence) => Contribution<infer Json>, ...infer Rest]
   ? Json & JsonOf<Rest>
   : unknown;
@@ -79,52 +65,6 @@ export interface Report extends Document {
   /** For formats that hold transcripts and verdicts. */
   subjects: ReportSession[];
   selection: Selection;
-}
-
-export interface ReportOptions {
-  include: readonly Inclusion[];
-  measures?: MeasuresFile;
-  /** Filters, each as KEY=VALUE. */
-  where?: string[];
-  by?: 'study';
-  /** Called while the commands of `check` and `value` measures run. */
-  onProgress?(done: number, total: number): void;
-}
-
-async function gatherEvidence(
-  studies: readonly Study[],
-  options: ReportOptions,
-  isPageOnly: boolean,
-): Promise<Evidence> {
-  const { include, measures, where, by, onProgress } = options;
-  const protocols = await loadProtocolResults(studies);
-  // Nothing waits for I/O after this, so sessions that are still running cannot change under the analyses.
-  const selection = await select(studies, include, measures, {
-    where,
-    onProgress,
-    isByStudy: by === 'study',
-  });
-  return { selection, protocols, rated: ratedRubrics(selection), served: servedModels(selection), isPageOnly };
-}
-
-function describeStudies(
-  { served }: Evidence,
-  overview: OverviewJson,
-): Omit<Document, keyof Page | 'sections'> & { headline: string } {
-  const { studies, notice, headline } = overview;
-  return { title: studies.join(', '), notice, headline, models: sortedNames(served.map(({ model }) => model)) };
-}
-
-/** The first page alone, which takes far less work than the whole report. */
-export async function buildPage(
-  studies: readonly Study[],
-  options: ReportOptions,
-): Promise<Document & { json: OverviewJson }> {
-  const evidence = await gatherEvidence(studies, options, true);
-  const overview = overviewSection(evidence);
-  const sections = [overview, ...CLAIMING.map((analyse) => analyse(evidence))].flatMap((each) => each.sections);
-  const { page } = composePage(evidence.selection, sections, () => phrasesSection(evidence).json.phrases);
-  return { ...describeStudies(evidence, overview.json), ...page, sections: [], json: overview.json };
 }
 
 export async function buildReport(studies: readonly Study[], options: ReportOptions): Promise<Report> {

@@ -33,3 +33,7 @@ export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Ma
 export function listGroups<T>(items: Iterable<T>, keyOf: (item: T) => unknown): Group<T>[] {
   return [...groupBy(items, (item) => JSON.stringify(keyOf(item))).values()];
 }
+
+/** `first`, and each number up to `last` that is a multiple of `step` further on. */
+export const countFrom = (first: number, last: number, step = 1): number[] =>
+  Array.from({ length: Math.floor((last - first) / step) + 1 }, (_, index) => first + index * step);

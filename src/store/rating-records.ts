@@ -6,7 +6,7 @@ import { parseStored } from './files.js';
 import { LineLog } from './line-log.js';
 import { replaceFile } from './staging.js';
 
-const VERDICTS_FILE = 'verdicts.jsonl';
+export const VERDICTS_FILE = 'verdicts.jsonl';
 
 /** `folder` is a session's, or the study's for what was asked about many sessions at once. */
 export function readRatingRecords(folder: string): RatingRecord[] {

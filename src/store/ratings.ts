@@ -14,6 +14,7 @@ import { getVersion, jsonFileText, parseStored, parseStoredFile } from './files.
 import { LineLog } from './line-log.js';
 import { type Lock, takeLock } from './lock.js';
 import { plainEntry, readPlain } from './plain-files.js';
+import { VERDICTS_FILE } from './rating-records.js';
 import type { SessionLog } from './session-log.js';
 import { replaceFile } from './staging.js';
 import type { Study } from './study.js';
@@ -157,7 +158,7 @@ export class Ratings {
     let file = this.files.get(log);
     if (!file) {
       const verdicts = new Verdicts(log?.session);
-      const lines = new LineLog(join((log ?? this.study).folder, 'verdicts.jsonl'), (line, stored) => {
+      const lines = new LineLog(join((log ?? this.study).folder, VERDICTS_FILE), (line, stored) => {
         const record = parseStored(line, ratingRecordSchema);
         verdicts.apply(this.study.leavesText ? leaveTextOnDisk(record, stored) : record);
         this.revision++;

@@ -12,11 +12,13 @@ import { listPlannedLines, MANY_SESSIONS, PLANNED_FILE } from './planned-session
 import { listRecordFiles } from './record-files.js';
 import { EVENTS_FILE, type SessionLog } from './session-log.js';
 import { withStagedFolder } from './staging.js';
-import { hasSession, listSessionNames, Study } from './study.js';
+import { countLogBytes, hasSession, listSessionNames, Study } from './study.js';
 import { studyNamesIn } from './study-names.js';
 import type { StudyRecord } from './study-record.js';
 
 const OWNER_ONLY = 0o700;
+/** To hold this much of logs and verdicts is quicker than to read it again, and takes about 150 MB. */
+const MOST_BYTES_HELD = 50_000_000;
 
 export interface SessionName {
   study: string;
@@ -25,13 +27,24 @@ export interface SessionName {
 
 const getId = ({ study, session }: SessionName): string => `${study}/${session}`;
 
-/** `name` may also be the path of the study's folder, as a shell completes it. `unread` leaves its sessions for later. */
-export function openStudy(dir: string, name: string, { unread = false } = {}): Study {
+/** `name` may also be the path of the study's folder, as a shell completes it. */
+function findFolder(dir: string, name: string): string {
   const names = studyNamesIn(dir);
   const isPath = dirname(resolve(name)) === resolve(dir);
   const wanted = isPath ? basename(name) : name.replace(/\/$/, '');
   if (!names.includes(wanted)) throw new InputError(`There is no study "${name}" in ${dir}. ${suggest(name, names)}`);
-  return new Study(join(dir, wanted), unread ? [] : undefined);
+  return join(dir, wanted);
+}
+
+/** `unread` leaves its sessions for later. */
+export function openStudy(dir: string, name: string, { unread = false } = {}): Study {
+  return new Study(findFolder(dir, name), unread ? [] : undefined);
+}
+
+/** For a study that is only read. If it is large, its long texts stay on disk, so that memory does not grow with them. */
+export function openForAnalysis(dir: string, name: string): Study {
+  const folder = findFolder(dir, name);
+  return new Study(folder, undefined, countLogBytes(folder) > MOST_BYTES_HELD);
 }
 
 /** The closest kind of fit that there is: a whole id, a whole name, either in another letter case, or a part of an id. */

@@ -4,6 +4,7 @@ import type { Header } from '../session/events.js';
 import { isScripted } from '../session/model-spec.js';
 import { addSpend, NO_SPEND, ROUNDING_USD, type Spend } from '../session/spend.js';
 import { computeStatus, type SessionStatus } from '../session/status.js';
+import { sum } from '../stats/summary.js';
 import { getErrorMessage } from '../text/input-error.js';
 import { DamagedDataError, getVersion } from './files.js';
 import { findWaitingStatus } from './groups.js';
@@ -11,6 +12,7 @@ import { isLocked, type Lock, takeLock, withLock } from './lock.js';
 import { Notebook } from './notebook.js';
 import { entryAt } from './plain-files.js';
 import { MANY_SESSIONS, PLANNED_FILE, readPlanned } from './planned-sessions.js';
+import { VERDICTS_FILE } from './rating-records.js';
 import { formatRecord, readRecord } from './record-files.js';
 import { EVENTS_FILE, SessionLog, salvageCost } from './session-log.js';
 import { listFolder } from './session-sets.js';
@@ -43,6 +45,14 @@ const hasLog = (studyFolder: string, name: string): boolean => existsSync(join(s
 /** Whether a session of just that name has a log. */
 export function hasSession(studyFolder: string, name: string): boolean {
   return listFolder(studyFolder).includes(name) && hasLog(studyFolder, name);
+}
+
+/** The size of all its sessions' logs and verdicts. */
+export function countLogBytes(studyFolder: string): number {
+  const paths = listFolder(studyFolder)
+    .filter((name) => hasLog(studyFolder, name))
+    .flatMap((name) => [EVENTS_FILE, VERDICTS_FILE].map((file) => join(studyFolder, name, file)));
+  return sum(paths.map((path) => entryAt(path)?.size ?? 0));
 }
 
 /** With those that have not begun. */

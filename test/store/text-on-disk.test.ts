@@ -1,10 +1,12 @@
-import { cpSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { appendFileSync, cpSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { afterAll, expect, test } from 'vitest';
-import { openForAnalysis } from '../../src/report/open.js';
+import { htmlPage } from '../../src/report/render/formats/html.js';
+import { buildReport } from '../../src/report/report.js';
 import { Ratings } from '../../src/store/ratings.js';
-import { openStudy } from '../../src/store/studies.js';
+import { openForAnalysis, openStudy } from '../../src/store/studies.js';
+import { Study } from '../../src/store/study.js';
 import { runsOf, SimulatedStudy, scratchFolder } from '../support/simulated-study.js';
 
 const { dir, remove } = scratchFolder();
@@ -13,6 +15,7 @@ afterAll(remove);
 const MODEL = 'simulated/alpha';
 const write = (cycle, step) => `Cycle ${cycle}, step ${step}: ${'the sea 海 🌊 '.repeat(30)}`;
 const isOnDisk = (record, key) => Object.getOwnPropertyDescriptor(record, key)?.get !== undefined;
+const openOnDisk = (name) => new Study(join(dir, name), undefined, true);
 
 function simulate(name, text = write) {
   const study = new SimulatedStudy(dir, name, runsOf([MODEL], 2, { cycles: 3, text }));
@@ -24,7 +27,7 @@ function simulate(name, text = write) {
 }
 
 function expectTheSame(name) {
-  const [onDisk, held] = [openForAnalysis(dir, name), openStudy(dir, name)].map((study) => {
+  const [onDisk, held] = [openOnDisk(name), openStudy(dir, name)].map((study) => {
     const ratings = new Ratings(study);
     expect([...study.damaged, ...ratings.problems]).toEqual([]);
     return JSON.stringify(study.sessions.map((log) => [log.session, ratings.of(log).all]));
@@ -32,19 +35,31 @@ function expectTheSame(name) {
   expect(onDisk).toBe(held);
 }
 
-test.each(['format-1', 'format-2', 'format-3'])('%s reads the same with its text left on disk', (name) => {
+test.each(['format-1', 'format-2', 'format-3'])('%s gives the same report with its text left on disk', async (name) => {
   cpSync(fileURLToPath(new URL(`../fixtures/${name}`, import.meta.url)), join(dir, name), { recursive: true });
   expectTheSame(name);
+  const show = async (study) => {
+    const report = await buildReport([study], { include: ['forks'] });
+    return [JSON.stringify(report.json), htmlPage(report)];
+  };
+  expect(await show(openOnDisk(name))).toEqual(await show(openStudy(dir, name)));
 });
 
 test('the long texts of steps and verdicts are not held', () => {
   simulate('long');
-  const study = openForAnalysis(dir, 'long');
+  const study = openOnDisk('long');
   const [[log], ratings] = [study.sessions, new Ratings(study)];
   const [answer] = ratings.of(log).all[0].answers;
   expect(log.session.cycles.flatMap(({ steps }) => steps).map((step) => isOnDisk(step, 'text'))).not.toContain(false);
   expect([isOnDisk(answer, 'text'), isOnDisk(answer, 'reasoning')]).toEqual([true, true]);
   expectTheSame('long');
+});
+
+test('only a large study leaves its text on disk', () => {
+  const path = simulate('sized');
+  expect(openForAnalysis(dir, 'sized').leavesText).toBe(false);
+  appendFileSync(path, ' '.repeat(50_000_000));
+  expect(openForAnalysis(dir, 'sized').leavesText).toBe(true);
 });
 
 test('a log of several megabytes reads the same after an editor has changed its line endings', () => {
@@ -64,7 +79,7 @@ test.each([
   ],
 ])('a log that is %s meanwhile gives an error rather than other text', (name, change) => {
   const path = simulate(name);
-  const [{ session }] = openForAnalysis(dir, name).sessions;
+  const [{ session }] = openOnDisk(name).sessions;
   change(path, readFileSync(path, 'utf8'));
   expect(() => session.cycles[1].steps[0].text).toThrow('events.jsonl was changed while it was being read');
 });

@@ -1,9 +1,11 @@
 import { EXPORT_FORMATS } from '../../exchange/export/files.js';
 import { writeExport } from '../../exchange/export/folder.js';
-import { INCLUSIONS, select, staleWarnings } from '../../report/compute/selection/selection.js';
-import { openForAnalysis } from '../../report/open.js';
+import { select } from '../../report/compute/selection/select.js';
+import { INCLUSIONS } from '../../report/compute/selection/selection.js';
+import { staleWarnings } from '../../report/compute/selection/stale.js';
 import { unique } from '../../stats/collections.js';
 import { describeStale } from '../../store/output-folder.js';
+import { openForAnalysis } from '../../store/studies.js';
 import { plural } from '../../text/format.js';
 import { makeCommandProgress } from '../command-progress.js';
 import { readChoices } from '../flags.js';

@@ -3,7 +3,7 @@
 import { describeRating } from '../../annotate/primary-rating.js';
 import { sentences } from '../../document/blocks.js';
 import { fixed } from '../../document/figures.js';
-import { joinList } from '../../document/finding-text.js';
+import { formatRange, joinList } from '../../document/finding-text.js';
 import { findCommand } from '../../protocols/measure-commands.js';
 import { describeMeasure, describePrimaryMeasure } from '../../protocols/measure-scope.js';
 import type { Label } from '../../session/marks.js';
@@ -25,12 +25,6 @@ import { type Exclusion, isMeasured, type ReportSession, type Selection } from '
 import { type Served, servedModels } from '../compute/selection/served.js';
 import { countRuns, describeBank, describeGroups, describeUnitValues } from './sampling-text.js';
 import { explainRemarks } from './warnings.js';
-
-/** "3 runs", or "2 to 3 runs". */
-export function formatRange(values: readonly number[], noun: string): string {
-  const [fewest, most] = [Math.min(...values), Math.max(0, ...values)];
-  return `${fewest < most ? `${fewest} to ` : ''}${plural(most, noun)}`;
-}
 
 export function formatDays(times: readonly string[]): string {
   const days = unique(times.map((time) => time.slice(0, 10))).sort();

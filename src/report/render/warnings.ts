@@ -19,9 +19,9 @@ import {
   isRunInterjected,
   type ReportSession,
   type Selection,
-  staleWarnings,
 } from '../compute/selection/selection.js';
 import type { Served } from '../compute/selection/served.js';
+import { staleWarnings } from '../compute/selection/stale.js';
 import { listMeasureWarnings } from './measure-warnings.js';
 
 /** Moves an expected warning, such as one about sessions that are always left out, to the end. */

@@ -11,12 +11,8 @@ import {
 } from '../../report/compute/ratings/matrix.js';
 import { Panel, type Pool, poolVerdicts } from '../../report/compute/ratings/panel.js';
 import { getRun, type Stretch } from '../../report/compute/ratings/stretches.js';
-import {
-  type ReportSession,
-  type Selection,
-  type SessionKind,
-  selectEachKind,
-} from '../../report/compute/selection/selection.js';
+import { type SessionKind, selectEachKind } from '../../report/compute/selection/select.js';
+import type { ReportSession, Selection } from '../../report/compute/selection/selection.js';
 import { findDiscovery } from '../../session/discoveries.js';
 import { isScripted } from '../../session/model-spec.js';
 import type { Rubric } from '../../session/rubric.js';

@@ -1,13 +1,14 @@
 // Computes one study's report for Results mode, in a separate process. It reads the study from disk, as `report` does.
 import { readdirSync } from 'node:fs';
 import { constants, getPriority, setPriority } from 'node:os';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { Palette } from '../../report/render/terminal/charts.js';
 import { drawPage } from '../../report/render/terminal/page.js';
 import { terminalSections } from '../../report/render/terminal/sections.js';
 import { buildReport, type Report } from '../../report/report.js';
 import { entryAt } from '../../store/plain-files.js';
-import { Study } from '../../store/study.js';
+import { openForAnalysis } from '../../store/studies.js';
+import type { Study } from '../../store/study.js';
 import { getErrorMessage } from '../../text/input-error.js';
 import { heat, theme } from '../paint/theme.js';
 import { CURSOR_CELLS, type LaidOutReport, type ReportAnswer, type ReportRequest } from './messages.js';
@@ -41,7 +42,7 @@ function layOut(report: Report, { withForks, width }: ReportRequest): LaidOutRep
 
 async function answer(order: ReportRequest): Promise<ReportAnswer> {
   study?.refresh();
-  study ??= new Study(folder, undefined, true);
+  study ??= openForAnalysis(dirname(folder), basename(folder));
   const source = `${order.withForks} ${getState(study)}`;
   if (latest?.source !== source) {
     // The old report goes first, or both would be in memory.

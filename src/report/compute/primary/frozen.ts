@@ -3,7 +3,6 @@
 
 import { SELF } from '../../../annotate/evaluators.js';
 import { inferFirstRating } from '../../../annotate/primary-rating.js';
-import { countFrom } from '../../../annotate/rating.js';
 import { primaryRubric } from '../../../annotate/rubrics.js';
 import { findRemarkHiders } from '../../../models/hidden-remarks.js';
 import { findPrimaryQuestion } from '../../../protocols/measure-scope.js';
@@ -13,7 +12,7 @@ import { answersRubric, type Rubric } from '../../../session/rubric.js';
 import { countPlayed, listPlayers, modelAt } from '../../../session/script.js';
 import { finishedCycles, isDone, type Session } from '../../../session/session.js';
 import type { Verdict } from '../../../session/verdicts.js';
-import { unique } from '../../../stats/collections.js';
+import { countFrom, unique } from '../../../stats/collections.js';
 import type { FrozenRating } from '../../../store/frozen-primary.js';
 import type { Study } from '../../../store/study.js';
 import { findOwnMeasure, findPrimaryScore, findPrimaryWindow } from '../../../study/planning/primary-measure.js';

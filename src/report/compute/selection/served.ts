@@ -9,9 +9,9 @@ import type { Completion } from '../../../session/messages.js';
 import type { ModelSpec } from '../../../session/model-spec.js';
 import { listPlayers, modelAt } from '../../../session/script.js';
 import { isDesignAssumed, listCounterparts, type Session, type Step } from '../../../session/session.js';
-import { listGroups, sortedNames, unique } from '../../../stats/collections.js';
+import { type Group, groupBy, listGroups, sortedNames, unique } from '../../../stats/collections.js';
 import { isPresent } from '../../../stats/summary.js';
-import type { Selection } from './selection.js';
+import type { ReportSession, Selection } from './selection.js';
 
 export interface Served {
   role: Speaker | 'evaluator';
@@ -49,57 +49,57 @@ function settingsText({ id, price: _price, ...settings }: ModelSpec, isImported 
   return text || 'service defaults';
 }
 
-export function servedModels({ subjects }: Selection): Served[] {
-  const agents = subjects.flatMap(({ log: { id, session } }) =>
-    listPlayers(session.header).map((model) => {
-      const replies = listOwnSteps(session).filter(({ cycle }) => modelAt(session.header, cycle).id === model.id);
-      const servedBy = unique(replies.map((step) => step.servedBy).filter(isPresent));
-      const settings = settingsText(model, isDesignAssumed(session.header));
-      return { role: 'agent' as const, model: model.id, id, settings, servedBy, replies };
-    }),
-  );
-  const counterparts = subjects.flatMap(({ log: { id, session } }) =>
-    (['partner', 'operator'] as const).flatMap((role) => {
-      const model = listCounterparts(session.header.settings)[role]?.model;
-      const replies = session.turns.filter(({ by }) => by === role);
-      const servedBy = replies.map((turn) => turn.servedBy).filter(isPresent);
-      return model ? { role, model: model.id, id, settings: settingsText(model), servedBy, replies } : [];
-    }),
-  );
-  const evaluators = subjects.flatMap(({ log, verdicts }) =>
-    listGroups(verdicts, ({ evaluator, settings }) => [evaluator, settings]).map((alike) => {
-      const [{ evaluator, settings }] = alike;
-      const replies = alike.flatMap(({ answers }) => answers);
-      return {
-        role: 'evaluator' as const,
-        model: evaluator,
-        id: log.id,
-        settings: settingsText({ ...settings, id: evaluator }),
-        servedBy: unique(replies.map(({ servedBy }) => servedBy).filter(isPresent)),
-        replies,
-      };
-    }),
-  );
-  const byId = (a: { model: string }, b: { model: string }): number => a.model.localeCompare(b.model, 'en');
-  return listGroups(
-    [...agents.sort(byId), ...counterparts.sort(byId), ...evaluators.sort(byId)],
-    ({ role, model }) => `${role} ${model}`,
-  ).map((uses) => {
-    const [{ role, model }] = uses;
-    const servedBy = sortedNames(uses.flatMap((use) => use.servedBy));
-    const substitutes = servedBy.filter((name) => isSubstituted(model, name));
-    const affected = uses.filter((use) => use.servedBy.some((name) => substitutes.includes(name)));
-    const settings = sortedNames(uses.map((use) => use.settings));
-    const replies = uses.flatMap((use): Reply[] => use.replies);
-    return {
-      role,
-      model,
-      settings,
-      servedBy,
-      substitutes,
-      affected: sortedNames(affected.map(({ id }) => id)),
-      endpoints: sortedNames(replies.flatMap(({ endpoint }) => endpoint ?? [])),
-      contextLengths: unique(replies.flatMap(({ contextLength }) => contextLength ?? [])).sort((a, b) => a - b),
-    };
+/** One model's part in one session. */
+interface Use {
+  role: Served['role'];
+  spec: ModelSpec;
+  isImported?: boolean;
+  session: string;
+  replies: Reply[];
+}
+
+function listUses({ log: { id, session }, verdicts }: ReportSession): Use[] {
+  const { header, turns } = session;
+  const agents = listPlayers(header).map((spec): Use => {
+    const replies = listOwnSteps(session).filter(({ cycle }) => modelAt(header, cycle).id === spec.id);
+    return { role: 'agent', spec, isImported: isDesignAssumed(header), session: id, replies };
   });
+  const counterparts = (['partner', 'operator'] as const).flatMap((role): Use | [] => {
+    const spec = listCounterparts(header.settings)[role]?.model;
+    return spec ? { role, spec, session: id, replies: turns.filter(({ by }) => by === role) } : [];
+  });
+  const evaluators = [...groupBy(verdicts, ({ evaluator }) => evaluator)].flatMap(([evaluator, own]) =>
+    listGroups(own, ({ settings }) => settings).map((alike): Use => {
+      const replies = alike.flatMap(({ answers }) => answers);
+      return { role: 'evaluator', spec: { ...alike[0].settings, id: evaluator }, session: id, replies };
+    }),
+  );
+  return [...agents, ...counterparts, ...evaluators];
+}
+
+function summarizeUses(uses: Group<Use>): Served {
+  const [{ role, spec }] = uses;
+  const replies = uses.flatMap((use) => use.replies);
+  const servedBy = sortedNames(replies.map((reply) => reply.servedBy).filter(isPresent));
+  const substitutes = servedBy.filter((name) => isSubstituted(spec.id, name));
+  const affected = uses.filter((use) => substitutes.some((name) => use.replies.some((each) => each.servedBy === name)));
+  const ways = listGroups(uses, (use) => [use.spec, use.isImported]);
+  return {
+    role,
+    model: spec.id,
+    settings: sortedNames(ways.map(([use]) => settingsText(use.spec, use.isImported))),
+    servedBy,
+    substitutes,
+    affected: sortedNames(affected.map(({ session }) => session)),
+    endpoints: sortedNames(replies.map(({ endpoint }) => endpoint).filter(isPresent)),
+    contextLengths: unique(replies.map(({ contextLength }) => contextLength).filter(isPresent)).sort((a, b) => a - b),
+  };
+}
+
+const ROLE_ORDER: Record<Served['role'], number> = { agent: 0, partner: 1, operator: 1, evaluator: 2 };
+
+export function servedModels({ subjects }: Selection): Served[] {
+  return [...groupBy(subjects.flatMap(listUses), ({ role, spec }) => `${role} ${spec.id}`).values()]
+    .map(summarizeUses)
+    .sort((a, b) => ROLE_ORDER[a.role] - ROLE_ORDER[b.role] || a.model.localeCompare(b.model, 'en'));
 }

@@ -1,6 +1,7 @@
 // The overview section: what a report covers, what it cost, and its warnings.
 
 import { aside, type Block, paragraph, sentences } from '../../../document/blocks.js';
+import { formatRange } from '../../../document/finding-text.js';
 import { warn } from '../../../document/findings.js';
 import { isScripted } from '../../../session/model-spec.js';
 import { isDesignAssumed, isDone } from '../../../session/session.js';
@@ -13,7 +14,6 @@ import { formatCost, plural, shellWord } from '../../../text/format.js';
 import { getErrorMessage } from '../../../text/input-error.js';
 import { findUnitNoun, nameCondition, splitByUnit, writeUnits } from '../../compute/observations/units.js';
 import type { Exclusion, ReportSession, Selection } from '../../compute/selection/selection.js';
-import { formatRange } from '../paper-paragraph.js';
 import { countRuns } from '../sampling-text.js';
 import { type Contribution, type Evidence, section } from '../section.js';
 import { isStoppedEarly, listWarnings } from '../warnings.js';
