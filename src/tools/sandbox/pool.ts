@@ -46,8 +46,9 @@ class SandboxProcess {
 
   constructor() {
     this.#child = fork(packagePath('dist', 'sandbox.worker.js'), [], {
-      // A small young generation frees each job's copy of the files soon.
-      execArgv: ['--no-warnings', '--max-semi-space-size=2', ...listPermissionFlags()],
+      // A small young generation frees each job's copy of the files soon. Python is compiled for each run, and every
+      // background thread that does so keeps the memory that it used.
+      execArgv: ['--no-warnings', '--max-semi-space-size=2', '--v8-pool-size=1', ...listPermissionFlags()],
       env: {},
       cwd: packagePath('dist'),
       // Ctrl-C is for the lab, which lets a call finish. The process ends itself when the lab's end of the channel closes.
