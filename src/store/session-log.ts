@@ -26,7 +26,7 @@ export class SessionLog {
   /** Both are false for a session of a large study that has not begun. Its log is made with its first event. */
   hasFolder = false;
   isStored = false;
-  private files: { events: LineLog; replies: Replies } | undefined;
+  private lines: LineLog | undefined;
 
   /**
    * Throws a `DamagedDataError` when the log cannot be read. A `planned` header stands in for a log that has no line yet, and
@@ -46,11 +46,12 @@ export class SessionLog {
   }
 
   get replies(): Replies {
-    return this.openFiles().replies;
+    return new Replies(this.folder);
   }
 
   private get events(): LineLog {
-    return this.openFiles().events;
+    this.lines ??= this.openLines();
+    return this.lines;
   }
 
   /** Reads what its folder holds. Throws a `DamagedDataError` when that cannot be read. */
@@ -109,7 +110,7 @@ export class SessionLog {
     await this.events.append(eventSchema.parse({ type, at: new Date().toISOString(), ...fields }));
   }
 
-  private openFiles(): NonNullable<SessionLog['files']> {
+  private openLines(): LineLog {
     const accept = (line: string, stored?: StoredLine): void => {
       if (this.isStored) {
         const event = parseStored(line, eventSchema);
@@ -121,11 +122,7 @@ export class SessionLog {
       this.isStored = true;
     };
     const begin = (): Promise<Header> => this.makeFolder().then(() => this.session.header);
-    this.files ??= {
-      events: new LineLog(join(this.folder, EVENTS_FILE), accept, begin),
-      replies: new Replies(this.folder),
-    };
-    return this.files;
+    return new LineLog(join(this.folder, EVENTS_FILE), accept, begin);
   }
 }
 
