@@ -232,3 +232,11 @@ test('added runs and models get every row', async () => {
     settings: { script: [{ say: 'Hi.' }] },
   });
 });
+
+test('Methods says how many stimuli had each level, also where the levels are numbers', async () => {
+  const { lab } = await labWithBank('id,tone,grade,opener\na,calm,1,A.\nb,rude,2,B.\nc,calm,2,C.\nd,rude,2,D.\n');
+  lab.write('s.yaml', STUDY);
+  await lab.ok('run s.yaml');
+  const { stdout } = await lab.ok('report s --section methods');
+  expect(stdout.replace(/\s+/g, ' ')).toContain('tone (2 calm, 2 rude) and grade (1 with 1, 3 with 2)');
+});

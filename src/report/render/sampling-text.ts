@@ -33,7 +33,9 @@ export function describeBank(subjects: readonly ReportSession[]): string {
   const stimuli = splitByUnit(subjects).flatMap(([first]) => first?.log.session.header.stimulus ?? []);
   const columns = findColumns(subjects).map(({ name, levels }) => {
     const counts = tally(stimuli.map((stimulus) => readColumn(stimulus, name)));
-    return `${name} (${levels.map((level) => `${counts.get(level)} ${level}`).join(', ')})`;
+    const countLevel = (level: string): string =>
+      `${counts.get(level)} ${/^\p{L}/u.test(level) ? '' : 'with '}${level}`;
+    return `${name} (${levels.map(countLevel).join(', ')})`;
   });
   const differing = columns.length > 0 ? `, which differed in ${joinList(columns)}` : '';
   return `Every model and condition was given the same bank of ${writeUnits(stimuli.length, 'stimulus')}${differing}.`;
