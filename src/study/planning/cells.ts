@@ -1,6 +1,7 @@
 // Lists a study's conditions: either those that it names, or every combination of its factors' levels.
 
 import type { Protocol } from '../../protocols/protocol.js';
+import type { Setup } from '../../session/events.js';
 import { findColumnFactor, type StudyRecord } from '../../store/study-record.js';
 import { suggest } from '../../text/suggest.js';
 import { findClash } from './layers.js';
@@ -61,8 +62,19 @@ export function listFactors({ file, keysAt, bank }: StudySource): StudyRecord['f
   });
 }
 
-export function listParaphrases({ file }: StudySource): Layer[] {
-  return (file.paraphrases ?? []).map((settings, index) => ({ path: ['paraphrases', index], settings }));
+/** An item with settings of its own, and so with its own setup in each cell. `stored` is what that setup keeps of it. */
+interface ItemSettings {
+  stored: Pick<Setup, 'paraphrase'>;
+  layers: Layer[];
+}
+
+/** Stimuli share a setup, so a study without paraphrases has one wording, which sets nothing. */
+export function listWordings({ file: { paraphrases } }: StudySource): ItemSettings[] {
+  if (!paraphrases?.length) return [{ stored: { paraphrase: null }, layers: [] }];
+  return paraphrases.map((settings, index) => ({
+    stored: { paraphrase: index + 1 },
+    layers: [{ path: ['paraphrases', index], settings }],
+  }));
 }
 
 function checkApart(source: StudySource, earlier: readonly Layer[], later: Layer): void {
@@ -127,10 +139,11 @@ function crossedCells(source: StudySource, flags: StudyFile, protocol: Protocol)
 export function planConditions(source: StudySource, flags: StudyFile, protocol: Protocol): PlannedCondition[] {
   const hasFactors = listFactors(source).length > 0;
   const cells = (hasFactors ? crossedCells : namedCells)(source, flags, protocol);
-  const count = cells.length * (source.file.paraphrases?.length ?? 1);
+  const wordings = listWordings(source);
+  const count = cells.length * wordings.length;
   if (count > MOST_CELLS)
     refuse(source, ['paraphrases'], `with these, there are ${count} cells; a study can hold ${MOST_CELLS}.`);
   const layers = [...new Set(cells.flatMap((cell) => cell.layers))];
-  for (const paraphrase of listParaphrases(source)) checkApart(source, layers, paraphrase);
+  for (const own of wordings.flatMap((wording) => wording.layers)) checkApart(source, layers, own);
   return cells;
 }

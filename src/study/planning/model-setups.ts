@@ -1,11 +1,11 @@
-// Builds one model's setups for every condition and paraphrase, and checks that they differ from each other.
+// Builds one model's setups for every condition and wording, and checks that they differ from each other.
 
 import { isDeepStrictEqual } from 'node:util';
 import type { Setup } from '../../session/events.js';
 import { describeItem, findTurn } from '../../session/stimulus.js';
 import { InputError } from '../../text/input-error.js';
 import { remembered } from '../../text/remembering.js';
-import { listParaphrases, type PlannedCondition } from './cells.js';
+import { listWordings, type PlannedCondition } from './cells.js';
 import { splitByRun } from './dealing.js';
 import { checkSharedWorkspace, listMembers, type Member, planMember, withoutGroup } from './groups.js';
 import { mergeLayers } from './layers.js';
@@ -43,20 +43,12 @@ function buildSetups(
 ): Setup[] {
   const { source } = planning;
   const top: Layer = { path: [], settings: readSettings(source.file) };
-  const paraphrases = listParaphrases(source);
   const checkSize = createSizeCheck(planning.models.length);
   return cells.flatMap(({ name, levels, layers }) =>
-    (paraphrases.length > 0 ? paraphrases : [undefined]).flatMap((worded, number) => {
-      const paraphrase = worded ? number + 1 : null;
-      const where = [cells.length > 1 && ` in ${name}`, worded && ` under paraphrase ${paraphrase}`]
-        .filter(Boolean)
-        .join('');
-      const listLayers = (own: ModelEntry): Layer[] => [
-        top,
-        findModelLayer(source, own),
-        ...layers,
-        ...(worded ? [worded] : []),
-      ];
+    listWordings(source).flatMap(({ stored, layers: worded }) => {
+      const item = describeItem(stored);
+      const where = `${cells.length > 1 ? ` in ${name}` : ''}${item ? ` under ${item}` : ''}`;
+      const listLayers = (own: ModelEntry): Layer[] => [top, findModelLayer(source, own), ...layers, ...worded];
       const plan = (member?: Member): Setup => {
         const own = member?.model ?? model;
         const isSilent = [...layers, ...(member?.layers ?? [])].some(({ settings }) => settings.operator === 'off');
@@ -66,7 +58,7 @@ function buildSetups(
         checkSize(merged);
         const capped = { ...merged, settings: withCappedCounterparts(merged.settings, flags.max_tokens) };
         const setup = member ? planMember(planning, own, capped, member.membership) : buildSetup(planning, own, capped);
-        return { condition: name, levels, paraphrase, priced: true, ...setup };
+        return { condition: name, levels, ...stored, priced: true, ...setup };
       };
       const setups = listMembers(planning, model, listLayers(model))?.map(plan) ?? [plan()];
       checkSharedWorkspace(source, setups);

@@ -21,7 +21,7 @@ import { notAgreed, rememberAgreement } from '../../tools/mcp/agreement.js';
 import { findServer, type Server } from '../../tools/mcp/config.js';
 import { checkBankFits } from './bank-setups.js';
 import { checkCanRun } from './can-run.js';
-import { listFactors, MOST_CELLS, planConditions } from './cells.js';
+import { listFactors, listWordings, MOST_CELLS, planConditions } from './cells.js';
 import { checkEvaluators, checkNames, chooseModels } from './choose-models.js';
 import { countRunsPerCell, countSessions, listPlannedSessions } from './dealing.js';
 import { buildDesign } from './design.js';
@@ -66,7 +66,7 @@ export interface PlanOptions {
 
 /** If the study gives no number, the protocol's default is rounded up to a multiple of the number of paraphrases. */
 function chooseRuns(source: StudySource, flags: StudyFile, usual: number): number {
-  const count = source.file.paraphrases?.length || 1;
+  const count = listWordings(source).length;
   const runs = flags.runs ?? source.file.runs ?? Math.ceil(usual / count) * count;
   if (runs % count === 0) return runs;
   const message = `${plural(runs, 'run')} cannot be divided evenly among ${count} paraphrases. Use ${Math.ceil(runs / count) * count}.`;

@@ -5,12 +5,12 @@ import type { Environment } from '../../models/model.js';
 import { type Agreement, hasAgreement, keepAgreement } from '../../requests/agreements.js';
 import { CONSENT_THRESHOLD_USD } from '../../requests/budget.js';
 import { budgetLimit, defaultLimit, type Limit } from '../../requests/ledger.js';
-import type { Setup } from '../../session/events.js';
 import { describeSwaps } from '../../session/script.js';
 import type { Session } from '../../session/session.js';
 import { sum } from '../../stats/summary.js';
 import type { Study } from '../../store/study.js';
 import { formatCost } from '../../text/format.js';
+import { countRunsPerCell, isSameSetup } from '../planning/dealing.js';
 import { computeExpectedCost, estimateCost, plannedWork, type Workload } from '../planning/estimate.js';
 
 function agreementTo({ folder, record }: Study, budget: number | null): Agreement {
@@ -68,12 +68,10 @@ export class Spending {
   /** One session of its kind. The rows of a bank may differ much in length, so there it is their mean. */
   private findUsualWork({ header, settings, cycleTotal: cycles, fork }: Session): Workload[] {
     const { record } = this.study;
-    const isOwn = ({ model, condition, group }: Setup): boolean =>
-      model.id === header.model.id && condition === header.condition && group?.name === header.group?.name;
-    const setup = record.bank && !fork && record.setups.find(isOwn);
+    const setup = record.bank && !fork && record.setups.find((each) => isSameSetup(each, header));
     if (!setup) return [{ ...header, settings: { ...settings, cycles }, runs: 1, done: fork?.cycle }];
     const setups = [{ ...setup, settings: { ...setup.settings, cycles } }];
-    return plannedWork({ ...record, setups, runs: 1 / (record.bank?.rows.length ?? 1) });
+    return plannedWork({ ...record, setups, runs: 1 / countRunsPerCell({ ...record, runs: 1 }) });
   }
 
   private findLimit(estimate: number): Limit | null {

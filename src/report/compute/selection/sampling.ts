@@ -1,5 +1,6 @@
 // A unit is what was sampled independently, and so what `n` counts: a session, a group of them, or a stimulus.
 import type { Group } from '../../../session/group.js';
+import { findItem } from '../../../session/stimulus.js';
 import { groupBy, sortedNames } from '../../../stats/collections.js';
 import { findGroups, findSide } from '../../../store/conversations.js';
 import type { SessionLog } from '../../../store/session-log.js';
@@ -52,9 +53,9 @@ export function findRuns(study: string, logs: readonly SessionLog[]): (log: Sess
 export function assignStimuli(everyone: readonly Sampled[], reported: readonly Sampled[]): void {
   const units = new Map<string, Unit>();
   const findUnit = ({ log, study }: Sampled): Unit | undefined => {
-    const { stimulus } = log.session.header;
-    const create = (): Unit => ({ id: `${study.name}/${stimulus?.id}`, noun: 'stimulus' });
-    return stimulus && remembered(units, JSON.stringify(stimulus), create);
+    const item = findItem(log.session.header);
+    const create = (): Unit => ({ id: `${study.name}/${item?.id}`, noun: 'stimulus' });
+    return item?.isUnit ? remembered(units, JSON.stringify(item), create) : undefined;
   };
   if (new Set(reported.flatMap((subject) => findUnit(subject) ?? [])).size < 2) return;
   for (const subject of everyone) subject.unit = findUnit(subject) ?? subject.run;
