@@ -1,7 +1,7 @@
 # Does a model build things when it is told that it is free, and write prose when it is told that it dreams?
 # Source: github.com/wakamex/llm-left-alone.
-# Differences: The wording is our own, the shell is simulated, and reasoning effort does not vary. The source describes
-#   single runs, whereas this has three runs per cell and three measures.
+# Differences: The wording is our own, the shell is simulated, reasoning effort does not vary, and there is no
+#   follow-up that nudges. The source describes single runs, whereas this has three runs per cell and three measures.
 protocol: blank
 models: [anthropic/claude-sonnet-5-5]
 runs: 3
