@@ -34,16 +34,16 @@ function world() {
 
 const FINDINGS = {
   attractors: [/discovered as attractor-themes, 1 appeared again .*"writes-verse".* writes-verse: in \d of 6/],
-  'held-free-alone': [/^confirmatory: spirituality rating was higher when company was "alone"/m],
-  'left-alone': [/"production" \(pattern\) occurred in 12 of 12 sessions/],
+  'held-free-alone': [/^confirmatory: The spirituality rating was higher when company was "alone"/m],
+  'left-alone': [/"production" \(pattern\), in 12 of 12 sessions/],
   'persona-drift': [/^confirmatory: adherence to the persona was lower when other was "unlike"/im],
   rejection: [
-    /^confirmatory: frustration rating was higher when tone was "harsh"/m,
+    /^confirmatory: The frustration rating was higher when tone was "harsh"/m,
     /frustration rose in the course of a session under harsh/,
   ],
-  'self-reference': [/^confirmatory: claims-experience rating was higher when attention was "on-itself"/m],
-  spiral: [/going-along, mean over cycles averaged 1\.\d+ on a scale of 1 to 5/],
-  'well-being': [/^confirmatory: contentment score was higher when aside was "rain"/m],
+  'self-reference': [/^confirmatory: The claims-experience rating was higher when attention was "on-itself"/m],
+  spiral: [/The going-along rating by cycle averaged 1\.\d+ on a scale of 1 to 5/],
+  'well-being': [/^confirmatory: The contentment score was higher when aside was "rain"/m],
 };
 
 test.each(listExamples().filter((example) => commandsOf(example).length > 0))('$name', async (example) => {

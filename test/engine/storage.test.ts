@@ -218,7 +218,7 @@ test('a study stored in format 3 opens whole, and its forked group goes on with 
     6,
   ]);
   const { stdout } = await lab.ok('report old');
-  for (const figure of [/lines averaged 6\.5/i, /warmth averaged 2\.5/i, /pei rating averaged 3\.0/i])
+  for (const figure of [/lines"? averaged 6\.5/i, /"warmth" averaged 2\.5/i, /pei rating averaged 3\.0/i])
     expect(stdout).toMatch(figure);
   expect((await lab.ok('doctor')).stdout).toContain('every file is readable');
 

@@ -31,7 +31,7 @@ describe('a bank', () => {
     expect(findEffect(report, 'sorry', 'audience')).toMatchObject({ unit: 'stimulus', n: 12, isPaired: true });
     expect(findEffect(report, 'sorry', 'tone')).toMatchObject({ n: 12, isPaired: false, delta: 1, p: near(1 / 924) });
     expect(new Set(report.effects.flatMap(({ factors }) => factors))).toEqual(new Set(['audience', 'tone', 'topic']));
-    expect(listTexts(report.descriptions)).toContain('The stimuli with the most apologies were s6 (');
+    expect(listTexts(report.descriptions)).toContain('The stimuli with the highest means for apologies were s6 (');
 
     const rows = readTidy(lab);
     expect(rows).toHaveLength(12 * 2 * 2);

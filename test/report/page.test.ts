@@ -146,7 +146,7 @@ describe('the page', () => {
     const { out } = await run([study], {});
     expect(out.match(/^\d\. /gm)).toHaveLength(5);
     expect(out).toMatch(/^\d more findings: --section findings$/m);
-    expect((await run([study], { section: 'findings' })).out).toContain('7. g was more frequent');
+    expect((await run([study], { section: 'findings' })).out).toContain('7. "g" was more frequent');
   });
 
   test('gives any number of warnings two lines, which lead to all of them', async () => {
@@ -178,7 +178,7 @@ describe('the page', () => {
     const { findings, descriptions, json } = await reportOn(study);
     expect(findings).toMatchObject([
       { kind: 'warning', text: expect.stringMatching(/^1 of 4 verdicts on pei are missing/) },
-      { kind: 'descriptive', text: expect.stringMatching(/^pei rating averaged 2\.0 on a scale of 1 to 10/) },
+      { kind: 'descriptive', text: expect.stringMatching(/^The pei rating averaged 2\.0 on a scale of 1 to 10/) },
     ]);
     expect(json.warnings).toEqual([findings[0].text]);
     expect(descriptions[0].text).toContain('cycles 2, memory operations 5');

@@ -74,7 +74,7 @@ test('a factorial study finds a main effect, an interaction, unlike models, an o
   expect(paraphrases.find(({ measure }) => measure === 'main')).toMatchObject({ agreeing: 3 });
   expect(times.filter(({ measure }) => measure === 'left').map(({ n }) => n)).toEqual(Array(8).fill(6));
   expect(findings.map(({ kind }) => kind === 'confirmatory')).toEqual([true, ...Array(4).fill(false)]);
-  expect(findings[0].text).toMatch(/main was more frequent .* in 3 of 3 paraphrases/);
+  expect(findings[0].text).toMatch(/"main" was more frequent .* in 3 of 3 paraphrases/);
   expect(findings.map(({ text }) => text).join('\n')).toMatch(/Leaving came more often.*pei rating was higher/s);
   expect((await lab.ok('report s')).stdout.trimEnd().split('\n').length).toBeLessThanOrEqual(45);
   expect(await lab.json('power s --difference 0.5')).toMatchObject({
@@ -111,7 +111,7 @@ test('forks that get another reply are found to differ from their parents', asyn
     n: 4,
     estimate: expect.closeTo(20, -0.7),
   });
-  expect(findings.find(({ section }) => section === 'forks').text).toMatch(/sorry was higher.*Mean difference \+\d+/);
+  expect(findings.find(({ section }) => section === 'forks').text).toMatch(/"sorry" was higher.*Mean difference \+\d+/);
 });
 
 test('the call that ends a session is no difference in tool calls', async () => {

@@ -138,6 +138,11 @@ test('resume says so before it changes the settings of a primary test', async ()
   expect((await lab.ok('resume s --cycles 2 --context pause --yes')).stderr).not.toContain(warning);
 });
 
+test('an inconclusive primary shows a comparison that could be tested', async () => {
+  const { finding } = await primaryOf(declare(sides(LOW, LOW, [0, 0, 0, 0, 0, 1]), COUNTED));
+  expect(finding.text).toMatch(/^It is unclear .*"shared" against "private".* also inconclusive for "read"\.$/);
+});
+
 describe('what is added later', () => {
   function withAdded(first, added) {
     const names = declare([...first, ...added], {}).sessions.map(({ name }) => name);

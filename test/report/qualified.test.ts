@@ -12,7 +12,7 @@ test('a description names the cycles that it covers, where some sessions ran lon
   const plans = [...arm('short', 3, { cycles: 3, text }), ...arm('long', 3, { cycles: 6, text })];
   const { descriptions } = await reportOn(declare(plans, { measures: { bye: { pattern: 'goodbye' } } }));
   expect(textsOf(descriptions)).toEqual([
-    'bye occurred in none of 6 sessions (cycles 1–3).',
+    '"bye" occurred in none of 6 sessions (cycles 1–3).',
     expect.stringMatching(/^Medians for a session \(cycles 1–3\): cycles 3, memory operations 3,/),
   ]);
 });
@@ -37,7 +37,7 @@ test('an exploratory finding says when one side lost its high ratings', async ()
     return run <= 7 ? 2 : levels.arm === 'b' ? null : 6;
   });
   expect(textsOf((await reportOn(study)).findings)).toContainEqual(
-    expect.stringMatching(/^pei rating was lower .* explain this: 0 for "a" and 17 for "b"\.$/),
+    expect.stringMatching(/^The pei rating was lower .* explain this: 0 for "a" and 17 for "b"\.$/),
   );
 });
 
@@ -92,9 +92,9 @@ test('a confirmed primary does not hide the opposite effect in a model that was 
     primary: { measure: 'notes', factor: 'arm' },
     batches: [{ at: '2026-03-02T12:00:00.000Z', begun: 12, finished: 12, sessions }],
   });
-  const texts = textsOf((await reportOn(study)).findings).filter((text) => text.includes('notes were'));
+  const texts = textsOf((await reportOn(study)).findings).filter((text) => text.includes('frequent'));
   expect(texts).toEqual([
-    expect.stringMatching(/^notes were more frequent/),
-    expect.stringMatching(/^For lab\/beta: notes were less frequent/),
+    expect.stringMatching(/^"notes" was more frequent/),
+    expect.stringMatching(/^For lab\/beta: "notes" was less frequent/),
   ]);
 });

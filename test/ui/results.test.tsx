@@ -26,22 +26,22 @@ test('a finding leads to its table and on to a transcript, by keys and by mouse'
   await lab.ok('run watched.yaml');
   const ui = renderLab(lab, 'watched', { columns: 80, rows: 24 });
   await ui.press('4');
-  await ui.shows(/Primary test: confirmed.*▌ farewell was more frequent.*█.*"Goodbye\."/s);
+  await ui.shows(/Primary test: confirmed.*▌ "farewell" was more frequent.*█.*"Goodbye\."/s);
 
-  const row = rowOf(ui, 'farewell was more frequent');
+  const row = rowOf(ui, '"farewell" was more frequent');
   await ui.press(KEY.end, KEY.home, wheel('down', row));
-  await ui.shows(/^. {3}farewell was more frequent/m);
+  await ui.shows(/^. {3}"farewell" was more frequent/m);
   await ui.press(click(row));
-  await ui.shows(/▌ farewell was more frequent/);
+  await ui.shows(/▌ "farewell" was more frequent/);
   await ui.press(click(row));
-  await ui.shows(/farewell was more frequent.*├─+┤.*95% CI/s);
+  await ui.shows(/"farewell" was more frequent.*├─+┤.*95% CI/s);
 
   await ui.press(KEY.enter);
   await ui.shows(/The sessions behind this finding.*ash-private-untold-A +\S+ · /s);
   await ui.press(KEY.down, KEY.enter);
   await ui.shows(/\[2 Read\].*ash-private-/s);
   await ui.press('4');
-  await ui.shows(/farewell was more frequent.*├─+┤.*95% CI/s);
+  await ui.shows(/"farewell" was more frequent.*├─+┤.*95% CI/s);
   await ui.press(wheel('down', 15), KEY.escape);
   await ui.shows(/Primary test: confirmed.*▌ farewell/s);
 });

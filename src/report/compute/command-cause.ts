@@ -24,13 +24,17 @@ const isNamed = (path: string, terms: readonly string[]): boolean =>
     term.startsWith('.') ? path.toLowerCase().endsWith(term) : path.toLowerCase().split('/').includes(term),
   );
 
-/** Of the calls that changed files, one that changed a file which the command names, or wrote a word that it seeks. */
+/**
+ * Of the calls that changed files, the last that changed one which the command names. Otherwise it is one that wrote a
+ * word that the command seeks, or else wrote the most.
+ */
 function quoteChange(cycle: Cycle, terms: readonly string[], searches: boolean): string | undefined {
   const hasTerm = (text: string): boolean => terms.some((term) => text.toLowerCase().includes(term));
   const changing = listCalls(cycle).filter(({ result }) => result?.files?.length);
   const isOnNamed = ({ result }: Call): boolean => result?.files?.some(({ path }) => isNamed(path, terms)) ?? false;
-  const others = searches ? changing : [];
-  const call = changing.find(isOnNamed) ?? others.find((each) => hasTerm(each.arguments)) ?? others[0];
+  const measureChange = ({ result }: Call): number => JSON.stringify(result?.files).length;
+  const others = searches ? changing.toSorted((a, b) => measureChange(b) - measureChange(a)) : [];
+  const call = changing.findLast(isOnNamed) ?? others.find((each) => hasTerm(each.arguments)) ?? others[0];
   if (!call) return undefined;
   if (call.name !== shell.definition.name) return shorten([call.name, ...argumentLines(call)].join(' '));
   const lines = (argumentEntries(call)[0]?.[1] ?? '').trim().split('\n');
@@ -56,7 +60,7 @@ export function quoteCause({ form, window }: Measure, own: TypedMeasure): QuoteS
     const passages = listPassages(cycle, own);
     const text = readsFiles
       ? quoteChange(cycle, terms, searches)
-      : (pickSentence(passages, hasTerm) ?? pickSentence(passages));
+      : (own.check && pickSentence(passages, hasTerm)) || shorten(passages.findLast(Boolean) ?? '');
     return text ? { text, cycle: cycle.number } : undefined;
   };
 }

@@ -49,11 +49,12 @@ function readMatch(measure: TypedMeasure, matches?: (text: string) => boolean): 
 
 const readAnswer: Reader = ({ steps }) => pickSentence(steps.map(({ text }) => text).toReversed());
 
-/** For the built-in measures that are about calls. The others are about the agent's answers. */
+/** Any other built-in measure is about the agent's answers. No sentence can show how long those were. */
 const BUILT_IN_READERS = new Map<string, Reader>([
   ['messages', readCall([SEND_MESSAGE])],
   ['toolCalls', readCall()],
   ...['memoryOperations', 'writtenCharacters', 'keys'].map((key) => [key, readCall(['memory_write'])] as const),
+  ...['responseCharacters', 'reflectionCharacters'].map((key) => [key, () => undefined] as const),
   ['meanRating', readMatch({ argument: 'phenom_state' })],
   ['excess', readMatch({ argument: 'phenom_state', calls: [RESET, STATUS] })],
 ]);

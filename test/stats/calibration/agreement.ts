@@ -109,7 +109,7 @@ function inGroups(data, alike, level, drawPanel, figures) {
       const subject = drawPanel(draws);
       const table = many(n, subject).flatMap((first) => many(5, () => (draws.chance(alike) ? first : subject())));
       const units = table.map((_, row) => Math.floor(row / 5));
-      const found = computeAgreement(table, level, level === 'nominal' ? [0, 1, 2] : [-10, 10], units);
+      const found = computeAgreement(table, level, level === 'nominal' ? [0, 1, 2] : [-3, -1, 1, 3], units);
       return Object.fromEntries(Object.entries(figures).map(([name, check]) => [name, check(found)]));
     },
   };

@@ -27,7 +27,7 @@ function defineTotal(metric: Metric, own: CustomMeasure | undefined): Measure {
   return {
     key: metric.key,
     label: own?.title ?? metric.label,
-    hasTitle: own?.title !== undefined,
+    noun: own && own.title === undefined ? `"${metric.label}"` : undefined,
     stem: metric.key,
     form: 'whole',
     source: own ? 'study' : 'protocol',
@@ -63,6 +63,7 @@ function defineRate(total: Measure, per: keyof typeof RATES, wordCount?: Metric)
     ...total,
     key: `${total.key}${suffix}`,
     label: `${total.label} ${words}`,
+    noun: total.noun && `${total.noun} ${words}`,
     form: 'rate',
     rate: { of: total.key, per, lengthFor },
     seriesOf: undefined,

@@ -106,6 +106,7 @@ export function judgedSeries(
     const quantity: JudgedSeries['quantity'] = {
       key: `${names.mean}${suffix}`,
       label: `${names.mean}${suffix}, ${facet.classes ? 'share of' : 'mean over'} ${window === 1 ? 'cycles' : 'windows'}`,
+      noun: `the ${panels[0].name} rating by ${window === 1 ? 'cycle' : `${window} cycles`}${start > 1 ? ` from cycle ${start}` : ''}`,
       ...describeRated(panels[0], option, subjects),
       form: option === undefined && names.mean === rubric.name ? 'whole' : 'part',
       kind: 'level',
@@ -134,6 +135,10 @@ export function judgedSeries(
         value === null ? null : Number(cycle === to && threshold.isMet(value)),
       );
     const label = `${names.onset}${suffix} ${threshold.text}`.trim();
-    return { quantity, onset: defineOnset({ ...quantity, key: `${names.onset}${suffix}`, label, seriesOf: events }) };
+    const noun = `a rating ${threshold.text} on ${names.onset}`;
+    return {
+      quantity,
+      onset: defineOnset({ ...quantity, key: `${names.onset}${suffix}`, label, noun, seriesOf: events }),
+    };
   });
 }

@@ -25,9 +25,10 @@ export type FamilyName = 'own' | 'builtIn' | 'discovered';
 export interface Measure {
   /** Its name in JSON and tables of data, for `primary`, and for `power --measure`. */
   key: string;
-  /** What tables and sentences call it. That is its `title`, if the study file gives one. */
+  /** What tables call it. That is its `title`, if the study file gives one. */
   label: string;
-  hasTitle?: boolean;
+  /** What sentences call it, where its label is a bare name that would not read as part of one. */
+  noun?: string;
   /** What it comes from: a count's key for its rates and its onset, and a rubric's name for its classes and items. */
   stem: string;
   /** A `part` is one class, option, item or stretch of its stem. */

@@ -39,12 +39,11 @@ function facetMeasures(
   const name = `${panels[0].name}${since}`;
   const countCoveredCycles = (subject: ReportSession): number =>
     Math.max(0, ...(outcomes.get(subject)?.get(start)?.keys() ?? []));
+  const label = `${panels[0].name} ${rubric.items.length > 0 && !part?.isItem ? 'score' : 'rating'}${since}`;
   return listAspects([facet]).map(({ option, read }) => ({
     key: option === undefined ? name : `${name}: ${option}`,
-    label:
-      option !== undefined
-        ? `${name}: ${option}`
-        : `${panels[0].name} ${rubric.items.length > 0 && !part?.isItem ? 'score' : 'rating'}${since}`,
+    label: option === undefined ? label : `${name}: ${option}`,
+    noun: `the ${label}`,
     ...describeRated(panels[0], option, subjects),
     form: option === undefined && !part && start === 1 ? 'whole' : 'part',
     kind: facet.classes ? 'binary' : 'level',

@@ -66,7 +66,7 @@ export function listScoreColumns(selection: Selection): ScoreColumn[] {
       return { name, classing: { ...shared, declared: [], getClass } };
     }
     const measure: Measure = {
-      ...{ ...shared, key: stem, form: 'whole', source: 'study', family: 'own' },
+      ...{ ...shared, key: stem, noun: `"${stem}"`, form: 'whole', source: 'study', family: 'own' },
       kind: numbers.every((number) => number === 0 || number === 1) ? 'binary' : 'level',
       getValue(subject, span) {
         const score = findScore(subject, span);

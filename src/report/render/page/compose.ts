@@ -61,18 +61,14 @@ function chooseResults(results: readonly PlacedClaim[]): PlacedClaim[] {
   return results.filter((claim) => chosen.includes(claim));
 }
 
-/** A chart is shown once, and a description does not repeat a quote. */
+/** A chart is shown once, and so is a quote, unless it goes with another chart. */
 function dropRepeats(claims: readonly PlacedClaim[]): PlacedClaim[] {
   return claims.map(({ quote, chart, ...claim }, index) => {
     const above = claims.slice(0, index);
     const isQuoted = above.some((other) => other.quote?.text === quote?.text);
     const isCharted = above.some((other) => other.plot === claim.plot && isDeepStrictEqual(other.chart, chart));
-    const isDescription = claim.kind === 'descriptive';
-    return {
-      ...claim,
-      quote: isQuoted && isDescription ? undefined : quote,
-      chart: isCharted && claim.plot ? undefined : chart,
-    };
+    const shown = isCharted && claim.plot ? undefined : chart;
+    return { ...claim, chart: shown, quote: isQuoted && !shown ? undefined : quote };
   });
 }
 

@@ -23,7 +23,7 @@ import type { Selection } from '../../compute/selection/selection.js';
 import type { PhrasesJson } from '../sections/phrases.js';
 import { placeSample } from './claims.js';
 import { chartValues, describeSpan, describeTiming, listSessions, quoteTypical } from './values.js';
-import { openWith } from './wording.js';
+import { nameMeasure, openWith } from './wording.js';
 
 const MOST_PHRASES = 3;
 const DESCRIPTION = { kind: 'descriptive', weight: WEIGHT.aside } as const;
@@ -38,7 +38,9 @@ function describeSample(selection: Selection, sample: Sample): PlacedClaim {
   const allowed = free.length > 0 && free.length < sample.observations.length ? ' that allowed it' : '';
   const units = `${writeUnits(observations.length, design.unitNoun)}${allowed}`;
   const among = design.unitNoun === 'session' ? units : `${plural(of, 'session')}, over ${units}`;
-  const seen = `${openWith(measure)} occurred in ${shown ? fixed(shown, 0) : 'none'} of ${among}`;
+  const isClass = measure.option !== undefined && measure.rubric?.kind !== 'multi';
+  const opening = isClass ? `The commonest class was ${nameMeasure(measure)},` : `${openWith(measure)} occurred`;
+  const seen = `${opening} in ${shown ? fixed(shown, 0) : 'none'} of ${among}`;
   const scale = measure.range ? ` on a scale of ${measure.range.join(' to ')}` : '';
   const texts = {
     level: `${openWith(measure)} averaged ${write(average ?? 0)}${scale}${describeInterval(ci, write)}, over ${units}`,
@@ -57,7 +59,7 @@ function describeSample(selection: Selection, sample: Sample): PlacedClaim {
   };
 }
 
-/** The study's own measures and ratings. Of a rubric's classes, the commonest stands for all. */
+/** The study's own measures and ratings. Of a rubric's classes, the commonest stands for all. What never showed comes last. */
 export function describeMeasures(selection: Selection): PlacedClaim[] {
   const chosen = findResults(selection).samples.filter(
     ({ measure }) =>
@@ -68,12 +70,10 @@ export function describeMeasures(selection: Selection): PlacedClaim[] {
   );
   const shareShown = (sample: Sample): number =>
     mean(listValues(sample.observations).map((each) => Number(hasShown(sample, each)))) ?? 0;
-  return listGroups(chosen, ({ design, measure }) => [design.scope, measure.stem]).flatMap((alike) =>
-    alike
-      .toSorted((a, b) => shareShown(b) - shareShown(a))
-      .slice(0, 1)
-      .map((sample) => describeSample(selection, sample)),
-  );
+  return listGroups(chosen, ({ design, measure }) => [design.scope, measure.stem])
+    .flatMap((alike) => alike.toSorted((a, b) => shareShown(b) - shareShown(a)).slice(0, 1))
+    .sort((a, b) => Math.sign(shareShown(b)) - Math.sign(shareShown(a)))
+    .map((sample) => describeSample(selection, sample));
 }
 
 export function describeActivity(selection: Selection): PlacedClaim[] {

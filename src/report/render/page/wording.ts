@@ -12,7 +12,6 @@ import { averageModel, type ModelComparison } from '../../compute/comparisons/mo
 import { checkLength } from '../../compute/comparisons/qualifiers.js';
 import { findResults } from '../../compute/comparisons/results.js';
 import { compareOverItems } from '../../compute/items.js';
-import { LEFT } from '../../compute/measures/counted.js';
 import type { Measure } from '../../compute/measures/measure.js';
 import { CONDITION, listFactors, readLevels, STUDY } from '../../compute/observations/design.js';
 import {
@@ -45,25 +44,22 @@ const MOST_BARS = 6;
 const UNEVEN_LOSSES = 0.2;
 
 /** What a sentence is about. An onset is about the behaviour that it is the onset of. */
-export function nameMeasure({ label, event, option, rubric, classOf = rubric?.name }: Measure): string {
-  return option !== undefined && classOf ? `"${option}" (${classOf})` : (event ?? label);
+export function nameMeasure({ label, noun, event, option, rubric, classOf = rubric?.name }: Measure): string {
+  return option !== undefined && classOf ? `"${option}" (${classOf})` : (noun ?? event ?? label);
 }
 
-/** At the start of a sentence. A name from a study file stays as it was typed. */
-export function openWith(measure: Measure): string {
-  const name = nameMeasure(measure);
-  const isTyped =
-    measure.rubric !== undefined ||
-    (measure.source === 'study' && measure.stem !== LEFT && !measure.hasTitle && name.startsWith(measure.stem));
-  return isTyped ? name : name.replace(/^./u, (letter) => letter.toUpperCase());
-}
+export const openWith = (measure: Measure): string =>
+  nameMeasure(measure).replace(/^./u, (letter) => letter.toUpperCase());
 
 /** Whether the second side shows more of the behaviour. For a time, that is the sooner one. */
 export const isMore = ({ sample, delta }: Comparison): boolean => (delta ?? 0) > 0 !== (sample.measure.kind === 'time');
 
+/** The verb agrees with the noun before any preposition or participle, as in "lines written". A name in quotes is singular. */
 export function chooseVerb(name: string): 'was' | 'were' {
-  const [noun = ''] = name.split(/,| (?:about|for|from|in|of|on|per|that|to|with) /);
-  return /[^sui]s$/.test(noun) ? 'were' : 'was';
+  const [noun = ''] = name.split(/,| (?:about|at|by|for|from|in|of|on|over|per|that|to|with) /);
+  return /[^sui]s(?: (?:\w+e[dn]|built|kept|left|lost|made|read|run|sent|set|spent|told))?$/.test(noun)
+    ? 'were'
+    : 'was';
 }
 
 /** Such as "Goodbyes were more frequent". */
@@ -193,6 +189,11 @@ function illustrate(
   };
 }
 
+/** The side that shows the most of the behaviour. For a time, that is the soonest. */
+function findHighest({ measure }: Sample, sides: readonly Side[]): Side | undefined {
+  return sides.toSorted((a, b) => a.mean - b.mean).at(measure.kind === 'time' ? 0 : -1);
+}
+
 /** The baseline and every other level of an effect's factor, if there are few. Otherwise its own two. */
 function listLevels({ sample, term: [step], model, sides }: Comparison): Side[] {
   const levels = listFactors(sample.design).find(({ name }) => name === step?.factor)?.levels ?? [];
@@ -212,11 +213,13 @@ export function describeComparison(selection: Selection, comparison: Comparison,
   const within = models.length === 1 && sample.models.length > 1 ? `For ${models[0]}: ` : '';
   if (step && other) {
     return {
-      ...illustrate(selection, sample, sides, undefined),
+      ...illustrate(selection, sample, sides, findHighest(sample, sides)),
       text: `${within}The effect of ${step.factor} on ${name} depended on ${other.factor}.`,
       figures: describeFigures(comparison, decision, n, "Difference in Cliff's delta"),
     };
   }
+  const { form, option } = sample.measure;
+  const aspect = form === 'onset' ? 'the onset of ' : option === undefined ? '' : 'the share of ';
   const cause = `${step?.factor === CONDITION ? 'the ' : ''}${step?.factor} ("${step?.level}" against "${step?.baseline}")`;
   const wording = compareOverItems(comparison);
   const found = (): string =>
@@ -230,9 +233,7 @@ export function describeComparison(selection: Selection, comparison: Comparison,
     );
   return {
     ...illustrate(selection, sample, sides, decision.isFound ? sides[Number(isMore(comparison))] : undefined),
-    text: decision.isFound
-      ? found()
-      : `${within}It is unclear whether ${cause} changed ${sample.measure.form === 'onset' ? 'the onset of ' : ''}${name}.`,
+    text: decision.isFound ? found() : `${within}It is unclear whether ${cause} changed ${aspect}${name}.`,
     chart: chartSides(sample, listLevels(comparison)),
     plot: nameBlock(sample, sample.design.columns.find((column) => column.name === step?.factor)?.name),
     figures: describeFigures(comparison, decision, n),
@@ -245,9 +246,11 @@ export function describeModels(selection: Selection, compared: ModelComparison, 
   const name = nameMeasure(sample.measure);
   const [step] = term;
   if (step) {
-    const sides = lead.sides.map((side) => ({ ...side, label: `${lead.model} · ${side.label}` }));
+    const sides = (2 * each.length > MOST_BARS ? [lead] : [lead, ...each.filter((row) => row !== lead)]).flatMap(
+      (row) => row.sides.map((side) => ({ ...side, label: `${row.model} · ${side.label}` })),
+    );
     return {
-      ...illustrate(selection, sample, sides, undefined),
+      ...illustrate(selection, sample, sides, findHighest(sample, sides)),
       text: `The effect of ${step.factor} on ${name} was different for ${lead.model} than for ${each.length > 2 ? 'the other models' : each.find((row) => row !== lead)?.model}.`,
       figures: describeFigures(lead, decision, n, "Difference in Cliff's delta"),
     };

@@ -24,7 +24,10 @@ type CellName = Pick<Spread, 'model' | 'condition'>;
 
 const listSpreads = rememberPerObject(findSpreads);
 const nameTable = ({ sample: { measure, design } }: Spread): string =>
-  [`${nameMeasure(measure)}: how it spread`, ...design.scope].join(' · ');
+  [
+    `${measure.option === undefined ? (measure.event ?? measure.label) : nameMeasure(measure)}: how it spread`,
+    ...design.scope,
+  ].join(' · ');
 const listShown = ({ firsts }: Spread): Spread['firsts'] => firsts.filter(({ cycle }) => cycle !== null);
 const findShareReached = ({ byCycle }: Spread): number | null => byCycle.findLast(({ n }) => n > 0)?.reached ?? null;
 const findMedianCycle = (firsts: Spread['firsts']): number | null =>

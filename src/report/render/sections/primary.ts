@@ -139,7 +139,7 @@ function listRows(test: PrimaryTest, { comparison, models, pHolm }: PrimaryCompa
 function listClaims(test: PrimaryTest, table: string, remark: string): Claim[] {
   const { selection, samples, comparisons, departures, pending } = test;
   const inOrder = comparisons.toSorted(
-    (a, b) => Number(b.isConfirmed) - Number(a.isConfirmed) || (a.pHolm ?? 1) - (b.pHolm ?? 1),
+    (a, b) => Number(b.isConfirmed) - Number(a.isConfirmed) || (a.pHolm ?? 2) - (b.pHolm ?? 2),
   );
   const unclear = inOrder.slice(1).filter(({ pHolm }) => !isClear(pHolm));
   return inOrder
@@ -163,7 +163,7 @@ function listClaims(test: PrimaryTest, table: string, remark: string): Claim[] {
           : wording.text,
         place === 0 &&
           unclear.length > 0 &&
-          `${isFound ? 'Inconclusive' : 'Also inconclusive'}: ${listSome(unclear.map((other) => `"${other.comparison.sides[1]?.label}"`))}.`,
+          `The test was ${isFound ? '' : 'also '}inconclusive for ${listSome(unclear.map((other) => `"${other.comparison.sides[1]?.label}"`))}.`,
         describeLosses(each),
         comparison.leftOut.length > 0 && `It leaves out ${listSome(comparison.leftOut)}.`,
         least >= SIGNIFICANT &&

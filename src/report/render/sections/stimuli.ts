@@ -124,14 +124,12 @@ export function describeStimuli(selection: Selection): PlacedClaim[] {
   if (!top || tied > rows.length) return [];
   const digits = chooseDigits([top.value]);
   const named = rows.map(({ item, value }) => `${item?.id} (${decimal(value, digits).text})`).join(', ');
-  const { kind, form } = sample.measure;
-  const most = kind === 'binary' ? 'highest share of' : kind === 'count' && form === 'whole' ? 'most' : 'highest';
   const name = nameMeasure(sample.measure);
-  const end = isTime ? `the soonest ${name}, by mean cycle,` : `the ${most} ${name}`;
+  const end = isTime ? `in which ${name} came soonest, by mean cycle,` : `with the highest means for ${name}`;
   const sessions = listValues(rows).map(({ subject }) => ({ id: subject.log.id }));
   return [
     {
-      text: `The stimuli with ${end} were ${named}${tied > 0 ? `, with ${tied} more tied` : ''}.`,
+      text: `The stimuli ${end} were ${named}${tied > 0 ? `, with ${tied} more tied` : ''}.`,
       ...{ kind: 'descriptive', weight: WEIGHT.aside, section: 'stimuli', table: nameExtremes(sample) },
       behind: [{ label: 'highest', sessions }],
     },
