@@ -43,7 +43,7 @@ test('a finding leads to its table and on to a transcript, by keys and by mouse'
   await ui.press('4');
   await ui.shows(/"farewell" was more frequent.*├─+┤.*95% CI/s);
   await ui.press(wheel('down', 15), KEY.escape);
-  await ui.shows(/Primary test: confirmed.*▌ farewell/s);
+  await ui.shows(/Primary test: confirmed.*▌ "farewell"/s);
 });
 
 test('the report follows the study, outlives the end of its process, and leaves none behind', async () => {

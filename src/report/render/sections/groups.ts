@@ -96,7 +96,7 @@ function drawMail(mail: Mail, all: readonly Mail[]): Block[] {
     `Means over ${plural(groups, 'group')}.`,
     total === 0
       ? 'No mail was sent.'
-      : toAll > 0 && `Mail to all counts for each recipient, and is ${writeShare(toAll / total)} of it.`,
+      : toAll > 0 && `${writeShare(toAll / total)} of these were addressed to all, and count once for each recipient.`,
     senders.length < members.length && 'Mail from members that are not measured is left out: --include unmeasured.',
   );
   const most = sent.reduce((largest, { messages }) => Math.max(largest, messages), 1);
