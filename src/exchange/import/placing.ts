@@ -1,44 +1,24 @@
-// Decides which imported sessions are new to a study and which replace an existing one, and names them.
+// Decides which imported sessions are new to a study, which it already has, and which replace an existing one.
 
-import { basename, relative, resolve } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
+import { relative, resolve } from 'node:path';
 import type { Header } from '../../session/events.js';
 import { applyEvent, newSession } from '../../session/fold.js';
-import { listReplacedScores } from '../../session/imported.js';
-import { UNKNOWN_MODEL } from '../../session/placeholders.js';
 import type { Session } from '../../session/session.js';
-import { describeItem } from '../../session/stimulus.js';
 import { groupBy } from '../../stats/collections.js';
 import { pairSides } from '../../store/conversations.js';
-import { BANK_FILE } from '../../store/record-files.js';
-import { runLetter, slugify } from '../../study/planning/session-names.js';
-import { NAME } from '../../study/planning/study-file.js';
+import { slugify } from '../../study/planning/session-names.js';
 import { listSome } from '../../text/suggest.js';
-import { withRevision } from './conversation.js';
 import { separateGroups } from './group-ids.js';
 import { findRandomCallId, hash, type ImportedSession } from './imported-session.js';
 import { checkSessionCount } from './limits.js';
 import { asFork, FILED_AS_FORK } from './overlaps.js';
 import { gatherEvidence, holdsSteps, type IncomingLog, isLonger, relate, type StoredSession } from './same-run.js';
+import { SessionRoll } from './session-roll.js';
+import type { ImportedHeader } from './stored-header.js';
+import { amendHeader, renewHeader } from './stored-header.js';
 
 const LONGEST_LABEL = 50;
 const FORKED_FROM = /^(\{"type":"forked",.*"parent":"[^"/]*\/)([^"]+)/gm;
-const UNLIKE =
-  'reports will pool it with sessions that had a different prompt or settings; use --condition to keep them apart';
-
-type ImportedHeader = ImportedSession['header'];
-
-const setupKey = ({ protocol, prompt, model: { id: _id, price: _price, ...sampling }, settings }: Header): string =>
-  hash([
-    protocol,
-    prompt,
-    Object.entries(sampling)
-      .filter(([, value]) => value !== undefined)
-      .sort(),
-    settings.operator,
-    settings.partner?.model.id,
-  ]);
-const getArm = ({ model, condition, group }: Header): string => JSON.stringify([model.id, condition, group?.name]);
 
 export interface PlacedSession
   extends Pick<ImportedSession, 'path' | 'header' | 'lines' | 'notes' | 'origin' | 'isFork'> {
@@ -83,29 +63,6 @@ function locate(session: ImportedSession, studyFolder: string): IncomingLog {
   };
 }
 
-/** What the user chose at the first import stays, and so does the session's place in the design. */
-function mergeHeaders(stored: ImportedHeader, { header, revision, namesModel }: IncomingLog): ImportedHeader {
-  const { run, seed, levels, paraphrase, stimulus } = stored;
-  const isUnnamed = stored.model.id === UNKNOWN_MODEL && namesModel;
-  const model = isUnnamed ? header.model : withRevision({ ...header.model, id: stored.model.id }, revision);
-  const lacks = header.imported.lacks.filter((what) => what !== 'model');
-  return {
-    ...header,
-    run,
-    seed,
-    levels,
-    paraphrase,
-    ...(stimulus && { stimulus }),
-    model,
-    group: stored.group ?? header.group,
-    at: lacks.includes('times') ? stored.at : header.at,
-    // A conversation has no sides until the second model has spoken.
-    condition: header.settings.partner && !stored.settings.partner ? header.condition : stored.condition,
-    prompt: header.imported.from === 'contreact' ? stored.prompt || header.prompt : header.prompt,
-    imported: { ...header.imported, lacks: model.id === UNKNOWN_MODEL ? ['model', ...lacks] : lacks },
-  };
-}
-
 class ImportPlanner {
   readonly placing: ImportPlan = {
     added: [],
@@ -120,8 +77,7 @@ class ImportPlanner {
   private readonly byDigest: Map<string, StoredSession[]>;
   /** The sessions that this import will write, by name. */
   private readonly pending = new Map<string, PlacedSession>();
-  private readonly takenNames: Set<string>;
-  private readonly latestInArm: Map<string, Header>;
+  private readonly roll: SessionRoll;
 
   constructor(present: ReadonlyMap<string, Session>, taken: readonly string[]) {
     this.held = [...present].flatMap(([name, session]) => {
@@ -131,12 +87,10 @@ class ImportPlanner {
       return { name, header, callId: findRandomCallId(session), read: () => session, foundIn: new Set<string>() };
     });
     this.byDigest = groupBy(this.held, ({ header }) => header.imported.digest);
-    // Some file systems ignore letter case.
-    this.takenNames = new Set(
-      [...taken, 'rubrics', 'study.json', BANK_FILE, 'notebook.json'].map((name) => name.toLowerCase()),
+    this.roll = new SessionRoll(
+      [...present.values()].map(({ header }) => header),
+      taken,
     );
-    const headers = [...present.values()].map(({ header }) => header).sort((a, b) => a.run - b.run);
-    this.latestInArm = new Map(headers.map((header) => [getArm(header), header]));
   }
 
   /** This method and the next two return the name of the log's session, if they find one. */
@@ -180,25 +134,17 @@ class ImportPlanner {
       ({ held, relation }) => relation === 'fork' && held.header.condition === given.header.condition,
     );
     const log = original ? asFork(given, original.held.name) : given;
-    const { path, lines, stem, epoch, ownName, origin, isFork, earlier, callId, read } = log;
-
-    // The letter also keeps a name from being an ordinary word, which blinding would mask in every transcript.
-    let name = ownName ?? '';
-    for (let letter = epoch; !NAME.test(name) || this.takenNames.has(name.toLowerCase()); letter++) {
-      name = `${stem}-${runLetter(letter)}`;
-    }
+    const { path, lines, origin, isFork, earlier, callId, read } = log;
+    const { name, header, warning } = this.roll.enrol(log);
     const shorter = [...earlier].flatMap((digest) => this.byDigest.get(digest) ?? []).at(-1);
-    const before = this.latestInArm.get(getArm(log.header));
-    const header = origin ? log.header : { ...log.header, run: (before?.run ?? 0) + 1 };
+
     const notes = [
       shorter &&
         `it begins with all of ${shorter.name}, but may be a different run; if it is the same run, move that session's folder away`,
-      before && describeItem(before) === describeItem(header) && setupKey(before) !== setupKey(header) && UNLIKE,
+      warning,
     ].flatMap((note) => note || []);
     const placed = { name, path, header, lines, origin, isFork, notes: [...log.notes, ...notes] };
 
-    this.latestInArm.set(getArm(header), header);
-    this.takenNames.add(name.toLowerCase());
     this.pending.set(name, placed);
     this.placing.added.push(placed);
     const held = { name, header, callId, read, foundIn: new Set([path]) };
@@ -218,35 +164,21 @@ class ImportPlanner {
     return held.name;
   }
 
-  /** Adds new scores, and what versions before format 3 did not read from the same file. */
   private amend(held: StoredSession, log: IncomingLog): void {
-    const [stored, fresh] = [held.header, log.header.imported];
-    const scores = { ...stored.imported.scores, ...fresh.scores };
-    const isRescored = !isDeepStrictEqual(scores, { ...stored.imported.scores });
-    const isOld =
-      !stored.imported.runId && stored.imported.from === fresh.from && stored.imported.file === basename(log.path);
-    if (!isRescored && !isOld) return;
-    const { model, settings, imported } = mergeHeaders(stored, log);
-    const { file, folder, within, runId, source } = fresh;
-    const lacks = stored.imported.lacks.filter((what) => what !== 'model' || imported.lacks.includes(what));
-    const header = isOld
-      ? { ...stored, model, settings, imported: { ...stored.imported, file, folder, within, runId, source, lacks } }
-      : stored;
-    const replacedScores = listReplacedScores(stored.imported, fresh);
-    held.header = isRescored ? { ...header, imported: { ...header.imported, scores, replacedScores } } : header;
+    const amended = amendHeader(held.header, log);
+    if (!amended) return;
+    held.header = amended.header;
 
     const pending = this.pending.get(held.name);
     if (pending) pending.header = held.header;
     else this.placing.amended.set(held.name, held.header);
-    if (isRescored && !pending) this.placing.rescored.add(held.name);
+    if (amended.isRescored && !pending) this.placing.rescored.add(held.name);
   }
 
   private replace(held: StoredSession, log: IncomingLog): string {
     const { name, header: stored } = held;
     const { path, lines, origin, isFork } = log;
-    const merged = mergeHeaders(stored, log);
-    const formerDigests = [...(stored.imported.formerDigests ?? []), stored.imported.digest];
-    const header = { ...merged, imported: { ...merged.imported, formerDigests } };
+    const header = renewHeader(stored, log);
     // Versions before format 3 made a session of each file of a run.
     const isPiece = (other: StoredSession): boolean =>
       other !== held &&

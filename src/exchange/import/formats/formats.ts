@@ -1,4 +1,5 @@
-// Detects a log's format from its contents. To add a format, write one file and add a line to FORMATS.
+// Detects a log's format from its contents. To add a format, write one file and add a line to FORMATS. Then name it in
+// `import --help` and in docs/reference/import.md.
 import { decompress, isZip, isZstandard } from '../compressed.js';
 import type { Conversation } from '../conversation.js';
 import { JsonMeter } from '../json-meter.js';
