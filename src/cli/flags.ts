@@ -52,3 +52,12 @@ export function priceFlags(values: readonly string[] = []): Map<string, Price> {
     }),
   );
 }
+
+/** `--price` for a command that asks one model. `role` says which model that is. */
+export function readOnlyPrice(values: readonly string[] | undefined, id: string, role: string): Price | undefined {
+  const prices = priceFlags(values);
+  const stray = [...prices.keys()].find((priced) => priced !== id);
+  if (stray)
+    throw new InputError(`--price: ${stray} is not ${role}. Give the price of ${id}, or choose the model with -m.`);
+  return prices.get(id);
+}

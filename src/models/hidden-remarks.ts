@@ -8,6 +8,7 @@ import { withoutRemarks } from '../session/remarks.js';
 import { listPlayers } from '../session/script.js';
 import type { Session } from '../session/session.js';
 import { unique } from '../stats/collections.js';
+import { rememberPerObject } from '../text/remembering.js';
 import { claudeTraits } from './families.js';
 
 function returnsRemarksAsThinking({ id }: ModelSpec): boolean {
@@ -24,13 +25,11 @@ interface Planned {
   setups: readonly Setup[];
 }
 
-const decided = new WeakMap<object, boolean>();
+const hasRemarkHiders = rememberPerObject(
+  (setups: Planned['setups']) => findRemarkHiders(setups.flatMap(listPlayers)).length > 0,
+);
 
-export function leavesOutRemarks({ setups }: Planned): boolean {
-  const leavesOut = decided.get(setups) ?? findRemarkHiders(setups.flatMap(listPlayers)).length > 0;
-  decided.set(setups, leavesOut);
-  return leavesOut;
-}
+export const leavesOutRemarks = ({ setups }: Planned): boolean => hasRemarkHiders(setups);
 
 /** The session as the study's evaluators, and its blind labellers, read it. */
 export function asEvaluated(record: Planned, session: Session): Session {

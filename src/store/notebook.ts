@@ -1,6 +1,7 @@
 // Stores the researcher's labels, marks, saved replies and drafts, using lowdb. Logs never depend on this file.
 import { join } from 'node:path';
 import { type Adapter, Low } from 'lowdb';
+import PQueue from 'p-queue';
 import * as z from 'zod';
 import { FORMAT, formatSchema } from '../session/events.js';
 import { labelSchema, markSchema } from '../session/marks.js';
@@ -39,7 +40,7 @@ function durableFile(path: string): Adapter<NotebookContents> {
 export class Notebook {
   private readonly path: string;
   private readonly lockPath: string;
-  private writing: Promise<unknown> = Promise.resolve();
+  private readonly writes = new PQueue({ concurrency: 1 });
 
   constructor(studyFolder: string) {
     this.path = join(studyFolder, 'notebook.json');
@@ -61,9 +62,7 @@ export class Notebook {
       await database.update(change);
       return database.data;
     };
-    const updated = this.writing.then(() => withLock(this.lockPath, write));
-    this.writing = updated.catch(() => undefined);
-    return updated;
+    return this.writes.add(() => withLock(this.lockPath, write));
   }
 
   private async open(): Promise<Low<NotebookContents>> {

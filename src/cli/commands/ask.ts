@@ -9,7 +9,7 @@ import { chooseForkModel } from '../../study/running/fork.js';
 import { InputError } from '../../text/input-error.js';
 import { printWork } from '../annotating.js';
 import { loadEnvironment } from '../environment.js';
-import { priceFlags, studyFlags } from '../flags.js';
+import { readOnlyPrice, studyFlags } from '../flags.js';
 import { type CommonOptions, EXIT, type ExitCode, print, printJson, tell } from '../output.js';
 import { interruptibly } from '../signals.js';
 
@@ -28,13 +28,8 @@ export async function ask(query: string, text: string, options: AskOptions): Pro
   const last = options.continue ? asks.all.at(-1) : undefined;
   const cycle = readCycle(log, '--cycle', options.cycle ?? last?.cycle.toString());
   const id = options.model ?? last?.model ?? modelAt(log.session.header, cycle).id;
-  const prices = priceFlags(options.price);
-  const stray = [...prices.keys()].find((priced) => priced !== id);
-  if (stray)
-    throw new InputError(
-      `--price: ${stray} is not the model that answers. Give the price of ${id}, or choose the model with -m.`,
-    );
-  const model = chooseForkModel(study, log, id, prices.get(id));
+  const price = readOnlyPrice(options.price, id, 'the model that answers');
+  const model = chooseForkModel(study, log, id, price);
   const { budget } = studyFlags({ budget: options.budget });
   const after = options.continue ? lastConversation(asks, cycle, model.id) : [];
   if (options.continue && after.length === 0) {

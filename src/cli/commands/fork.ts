@@ -7,7 +7,7 @@ import { InputError } from '../../text/input-error.js';
 import { readWholeNumber } from '../../text/whole-number.js';
 import { agreeToMore, type ConsentOptions } from '../consent.js';
 import { loadEnvironment } from '../environment.js';
-import { priceFlags, studyFlags } from '../flags.js';
+import { readOnlyPrice, studyFlags } from '../flags.js';
 import { type CommonOptions, EXIT, type ExitCode, tell } from '../output.js';
 import { tellQueued } from '../session-row.js';
 
@@ -29,17 +29,12 @@ export async function fork(query: string, options: ForkOptions): Promise<ExitCod
   const { study, log } = openSession(dir, member ?? query);
   const cycle = readWholeNumber('--cycle', options.cycle);
   const id = model ?? modelAt(log.session.header, cycle + Number(reply === undefined)).id;
-  const prices = priceFlags(options.price);
-  const stray = [...prices.keys()].find((priced) => priced !== id);
-  if (stray)
-    throw new InputError(
-      `--price: ${stray} is not the fork's model. Give the price of ${id}, or choose the model with -m.`,
-    );
+  const price = readOnlyPrice(options.price, id, "the fork's model");
   const order = {
     cycle,
     times: readWholeNumber('--times', options.times ?? '1', [1, MOST_AT_ONCE]),
     cycles: studyFlags({ cycles: options.cycles }).cycles,
-    price: prices.get(id),
+    price,
     model,
     reply,
   };

@@ -15,7 +15,7 @@ import { sourceWithoutFile } from '../../study/planning/study-source.js';
 import { formatCost, plural } from '../../text/format.js';
 import { getErrorMessage, InputError } from '../../text/input-error.js';
 import type { Lab } from '../lab.js';
-import { type Field, type FormContents, fieldsOn, submitForm } from '../widgets/form.js';
+import { budgetField, type Field, type FormContents, fieldsOn, submitForm } from '../widgets/form.js';
 import { pickModels } from '../widgets/model-picker.js';
 import { pick, pickSeveral } from '../widgets/picker.js';
 import { prompt } from '../widgets/prompt.js';
@@ -73,7 +73,7 @@ function readPrice(text: string): Price {
 }
 
 function buildFields(lab: Lab, choices: Choices, unpriced: readonly string[]): Field[] {
-  const { name, protocol, models, prices, runs, cycles, conditions, operator, budget } = choices;
+  const { name, protocol, models, prices, runs, cycles, conditions, operator } = choices;
   const field = fieldsOn(choices);
   const presets = Object.entries(listPresets(protocol));
   const chooseProtocol = async (): Promise<void> => {
@@ -135,12 +135,7 @@ function buildFields(lab: Lab, choices: Choices, unpriced: readonly string[]): F
             pick(lab, { title: 'Operator', choices: operatorChoices }),
           ),
         ]),
-    field('budget', 'Budget', budget === null ? 'none' : formatCost(budget), () =>
-      prompt(lab, {
-        title: 'Budget in USD (if empty: three times the estimate, and at least $10)',
-        read: (text) => (text.trim() ? readField('budget', text) : null),
-      }),
-    ),
+    budgetField(lab, choices),
     field('name', 'Name', name, () => prompt(lab, { title: 'Name', initial: name, read: readName })),
   ];
 }

@@ -1,4 +1,6 @@
 // Scrolls long content while laying out only the part in view.
+
+import { remembered } from '../../text/remembering.js';
 import type { Row } from '../../text/wrap.js';
 
 /** Long content as blocks, so that only those in view are ever laid out. */
@@ -14,16 +16,9 @@ interface Position {
 
 export const oneBlock = (rows: readonly Row[]): Blocks => ({ count: 1, renderRows: () => rows });
 
-function withRowsKept({ count, renderRows: rowsOf }: Blocks): Blocks {
+function withRowsKept({ count, renderRows }: Blocks): Blocks {
   const known = new Map<number, readonly Row[]>();
-  return {
-    count,
-    renderRows(block) {
-      const rows = known.get(block) ?? rowsOf(block);
-      known.set(block, rows);
-      return rows;
-    },
-  };
+  return { count, renderRows: (block) => remembered(known, block, () => renderRows(block)) };
 }
 
 function move(blocks: Blocks, from: Position, rows: number): Position {

@@ -17,7 +17,8 @@ export interface ItemList<Item> {
 
 export interface Column<Item> {
   heading: string;
-  cell(item: Item): readonly Span[];
+  /** `width` is Infinity while the column is being measured. */
+  cell(item: Item, width: number): readonly Span[];
   /** A fixed width, for a column whose content changes often. Infinity suits a last column of prose. */
   width?: number;
   /** Longer cells are cut. */
@@ -57,7 +58,7 @@ export function fitColumns<Item>(
       Math.min(
         column.widest ?? WIDEST_CELL,
         Math.floor(width / 2),
-        Math.max(0, ...near.map((item) => widthOfSpans(column.cell(item)))),
+        Math.max(0, ...near.map((item) => widthOfSpans(column.cell(item, Infinity)))),
       );
     const isEmpty = content === 0 && column.leaves !== undefined;
     return { ...column, width: isEmpty ? 0 : Math.max(content, measureWidth(column.heading)) };
@@ -111,11 +112,11 @@ export function paintTable<Item>(
   note: Span = '',
 ): Painted {
   const columns = fitColumns(all, list, width, height);
-  const joinCells = (read: (column: Column<Item>) => readonly Span[]): Span[] =>
+  const joinCells = (read: (column: (typeof columns)[number]) => readonly Span[]): Span[] =>
     columns.flatMap((column) => (column === columns.at(-1) ? read(column) : fillColumn(read(column), column.width)));
   const headings = spread([blank(MARGIN), ...joinCells(({ heading }) => [[heading, theme.faint]])], [note], width);
   return stackVertically(
     { rows: [headings] },
-    paintList(list, (item) => joinCells(({ cell }) => cell(item)), width, height - 1),
+    paintList(list, (item) => joinCells((column) => column.cell(item, column.width)), width, height - 1),
   );
 }

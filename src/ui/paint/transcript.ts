@@ -6,7 +6,7 @@ import { type Entry, findUnheardTurn, walkStep } from '../../session/transcript.
 import { pictureFiles } from '../../store/pictures.js';
 import { readCycle } from '../../study/describe.js';
 import { formatDuration } from '../../text/format.js';
-import { rememberLatest } from '../../text/remembering.js';
+import { remembered, rememberLatest, rememberPerObject } from '../../text/remembering.js';
 import { clip, type Row } from '../../text/wrap.js';
 import { arrivingArguments } from './arriving-arguments.js';
 import { paintEntries } from './entries.js';
@@ -88,14 +88,15 @@ export function cycleParts(
 }
 
 /** Cached by width too, because a member's text may stream in both its pane and its group's thread. */
-const growing = new WeakMap<Delta, Map<string, GrowingMarkdown | GrowingProse>>();
+const recallLayouts = rememberPerObject((_: Delta) => new Map<string, GrowingMarkdown | GrowingProse>());
 
 export function arrivingRows(part: Delta, width: number): readonly Row[] {
   const isMarkdown = !isRaw() && (part.kind === 'text' || part.kind === 'reasoning');
-  const key = `${width} ${isMarkdown}`;
-  const layouts = growing.get(part) ?? new Map<string, GrowingMarkdown | GrowingProse>();
-  const layout = layouts.get(key) ?? new (isMarkdown ? GrowingMarkdown : GrowingProse)(width, STREAMING[part.kind]);
-  growing.set(part, layouts.set(key, layout));
+  const layout = remembered(
+    recallLayouts(part),
+    `${width} ${isMarkdown}`,
+    () => new (isMarkdown ? GrowingMarkdown : GrowingProse)(width, STREAMING[part.kind]),
+  );
   return layout.renderRows(part.kind === 'call-arguments' ? arrivingArguments(part.text) : part.text);
 }
 

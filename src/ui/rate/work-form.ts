@@ -5,14 +5,13 @@ import { estimatePlan } from '../../annotate/estimate.js';
 import { evaluatorsNamed, SELF, usualEvaluators, usualReader } from '../../annotate/evaluators.js';
 import { evaluatorSpec, type JobOptions, modelsAsked, type Work } from '../../annotate/work.js';
 import { isScripted } from '../../session/model-spec.js';
-import { readField } from '../../study/planning/study-file.js';
-import { formatCost, plural } from '../../text/format.js';
+import { plural } from '../../text/format.js';
 import { getErrorMessage, InputError } from '../../text/input-error.js';
 import { readWholeNumber } from '../../text/whole-number.js';
 import type { Lab } from '../lab.js';
 import type { OpenedStudy } from '../opened/opened-study.js';
 import { downloadModels } from '../widgets/download.js';
-import { type Field, type FormContents, fieldsOn, submitForm } from '../widgets/form.js';
+import { budgetField, type Field, type FormContents, fieldsOn, submitForm } from '../widgets/form.js';
 import { pickModels } from '../widgets/model-picker.js';
 import { prompt } from '../widgets/prompt.js';
 
@@ -73,7 +72,7 @@ export function selfField({ study }: OpenedStudy, terms: JobOptions, most = Infi
 
 export function limitFields(lab: Lab, terms: JobOptions): Field[] {
   const field = fieldsOn(terms);
-  const { retryMissing, budget, batch } = terms;
+  const { retryMissing, batch } = terms;
   return [
     field(
       'retryMissing',
@@ -82,12 +81,7 @@ export function limitFields(lab: Lab, terms: JobOptions): Field[] {
       async () => !retryMissing,
     ),
     field('batch', 'In batches', batch ? 'yes (half price, within a day)' : 'no', async () => !batch),
-    field('budget', 'Budget', budget === null ? 'none' : formatCost(budget), () =>
-      prompt(lab, {
-        title: 'Budget in USD (if empty: three times the estimate, and at least $10)',
-        read: (text) => (text.trim() ? readField('budget', text) : null),
-      }),
-    ),
+    budgetField(lab, terms),
   ];
 }
 

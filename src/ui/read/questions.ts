@@ -5,6 +5,7 @@ import { Progress } from '../../requests/progress.js';
 import { Asks } from '../../store/asks.js';
 import type { SessionLog } from '../../store/session-log.js';
 import { checkCycle } from '../../study/running/cycle-number.js';
+import { rememberPerObject } from '../../text/remembering.js';
 import type { Lab } from '../lab.js';
 import type { OpenedStudy } from '../opened/opened-study.js';
 
@@ -46,11 +47,10 @@ export class Questions {
   }
 }
 
-const known = new WeakMap<SessionLog, Questions>();
+const recallQuestions = rememberPerObject((log: SessionLog) => new Questions(log));
 
 export function questionsTo(log: SessionLog): Questions {
-  const questions = known.get(log) ?? new Questions(log);
-  known.set(log, questions);
+  const questions = recallQuestions(log);
   questions.asks.refresh();
   return questions;
 }

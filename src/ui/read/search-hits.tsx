@@ -12,14 +12,14 @@ import {
   searchSessions,
 } from '../../study/search.js';
 import { plural } from '../../text/format.js';
-import { measureWidth, padEnd } from '../../text/width.js';
 import { clip, type Span } from '../../text/wrap.js';
 import { useLab } from '../context.js';
 import { useKeys } from '../keys/use-keys.js';
 import type { Lab } from '../lab.js';
 import type { OpenedStudy } from '../opened/opened-study.js';
 import { frame, innerWidth } from '../paint/frame.js';
-import { paintList } from '../paint/table.js';
+import type { Column } from '../paint/table.js';
+import { paintTable } from '../paint/table.js';
 import { theme } from '../paint/theme.js';
 import type { Painter } from '../widgets/canvas.js';
 import { Canvas } from '../widgets/canvas.js';
@@ -35,6 +35,23 @@ import { MOST_COLUMNS, type ViewProps } from './views.js';
 const STILL_SEARCHING = 'The search is not finished yet.';
 /** A longer list would be of no use, and would slow down every key. */
 const MOST_HITS = 100_000;
+
+function paintSnippet(hit: Hit, width: number): Span[] {
+  const [before, text] = cutSnippet(hit, Math.max(4, Math.floor((width - (hit.end - hit.start)) / 3)));
+  return [
+    [isDigest(hit) ? `${DIGEST_SIGN} ` : '', theme.faint],
+    before,
+    [text, theme.found],
+    cutSnippet(hit, width)[2],
+  ];
+}
+
+const COLUMNS: Column<Hit>[] = [
+  { heading: 'session', cell: ({ log }) => [log.name] },
+  { heading: 'cycle', cell: (hit) => [[describePlace(hit)[0], theme.faint]] },
+  { heading: 'where', cell: (hit) => [[describePlace(hit)[1], theme.faint]] },
+  { heading: 'text', width: Infinity, cell: paintSnippet },
+];
 
 export async function promptForSearch(
   lab: Lab,
@@ -52,7 +69,6 @@ class StudySearch {
   readonly logs: readonly SessionLog[];
   searched = 0;
   inDigests = 0;
-  readonly widths = { name: 0, cycle: 0, where: 0 };
 
   constructor(
     private readonly opened: OpenedStudy,
@@ -65,15 +81,8 @@ class StudySearch {
     for (const log of this.logs) {
       if (this.hits.length >= MOST_HITS) break;
       const hits = searchSessions([log], this.phrase, 'own', () => sessionDigest(this.opened, log));
-      const { widths } = this;
-      if (hits.length > 0) {
-        this.found.push(log);
-        widths.name = Math.max(widths.name, measureWidth(log.name));
-      }
+      if (hits.length > 0) this.found.push(log);
       for (const hit of hits) {
-        const [cycle, where] = describePlace(hit);
-        widths.cycle = Math.max(widths.cycle, cycle.length);
-        widths.where = Math.max(widths.where, where.length);
         this.inDigests += Number(isDigest(hit));
         this.hits.push(hit);
       }
@@ -103,7 +112,7 @@ export function SearchHits({ phrase, ...navigation }: ViewProps<'search'>): Reac
     compute: () => search.run(),
     onProgress: () => lab.renderSoon(),
   });
-  const { hits, found, logs: all, searched, widths } = search;
+  const { hits, found, logs: all, searched } = search;
   const counts = useMemo(() => modelHitsLines(hitsByModel(all.slice(0, searched), hits)), [all, searched, hits]);
   const list = useListCursor('scrolling', hits);
   const { cursor, current: hit, moveTo } = list;
@@ -132,15 +141,6 @@ export function SearchHits({ phrase, ...navigation }: ViewProps<'search'>): Reac
 
   const paint: Painter = (width, height) => {
     const inner = innerWidth(width);
-    const renderHit = (each: Hit): Span[] => {
-      const [cycle, where] = describePlace(each);
-      const place = `  ${padEnd(cycle, widths.cycle)}  ${padEnd(where, widths.where)} ${isDigest(each) ? DIGEST_SIGN : ' '}`;
-      const room = inner - 2 - widths.name - place.length - measureWidth(phrase);
-      const [before, text] = cutSnippet(each, Math.max(4, Math.floor(room / 3)));
-      const name = padEnd(each.log.name, widths.name);
-      return [name, [place, theme.faint], before, [text, theme.found], cutSnippet(each, inner)[2]];
-    };
-
     const table = counts
       .slice(0, Math.floor(height / 2))
       .map((line, row) => clip([[line, row === 0 ? theme.faint : undefined]], inner));
@@ -149,7 +149,7 @@ export function SearchHits({ phrase, ...navigation }: ViewProps<'search'>): Reac
       { rows: table, height: table.length },
       {
         divider: { left: [search.summary(isWorking)] },
-        ...paintList(list, renderHit, inner, listHeight),
+        ...paintTable(COLUMNS, list, inner, listHeight),
         height: listHeight,
       },
     ];

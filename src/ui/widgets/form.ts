@@ -1,6 +1,10 @@
 // Forms: a list of editable fields under one action.
+
+import { readField } from '../../study/planning/study-file.js';
+import { formatCost } from '../../text/format.js';
 import type { Lab } from '../lab.js';
 import { pick } from './picker.js';
+import { prompt } from './prompt.js';
 
 export interface Field {
   label: string;
@@ -26,6 +30,15 @@ export function fieldsOn<Target>(target: Target): FieldMaker<Target> {
       if (answer !== undefined) target[key] = answer;
     },
   });
+}
+
+export function budgetField(lab: Lab, target: { budget: number | null }): Field {
+  return fieldsOn(target)('budget', 'Budget', target.budget === null ? 'none' : formatCost(target.budget), () =>
+    prompt(lab, {
+      title: 'Budget in USD (leave empty for no limit)',
+      read: (text) => (text.trim() ? readField('budget', text) : null),
+    }),
+  );
 }
 
 export interface FormContents {

@@ -67,7 +67,7 @@ interface TableProps<Item> extends Omit<ListProps<Item>, 'toCells'> {
 /** A list under a row of headings, for a panel that is as wide as the screen. */
 export function Table<Item>({ columns: all, ...list }: TableProps<Item>): ReactNode {
   const columns = fitColumns(all, list, innerWidth(useLab().screen.output.columns), list.height);
-  const joinCells = (read: (column: Column<Item>) => readonly Span[]): ListCell[] =>
+  const joinCells = (read: (column: (typeof columns)[number]) => readonly Span[]): ListCell[] =>
     columns.map((column) => {
       const spans = read(column);
       return {
@@ -79,7 +79,7 @@ export function Table<Item>({ columns: all, ...list }: TableProps<Item>): ReactN
   return (
     <>
       <ListRow cells={joinCells(({ heading }) => [[heading, theme.faint]])} />
-      <List {...list} toCells={(item) => joinCells(({ cell }) => cell(item))} />
+      <List {...list} toCells={(item) => joinCells(({ cell, width }) => cell(item, width))} />
     </>
   );
 }

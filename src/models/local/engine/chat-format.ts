@@ -8,6 +8,7 @@ import {
   TokenBias,
 } from 'node-llama-cpp';
 import type { ModelSpec } from '../../../session/model-spec.js';
+import { remembered, rememberPerObject } from '../../../text/remembering.js';
 import type { Prompt } from '../../prompt.js';
 import { buildHistory } from './chat-history.js';
 import { formatWithTools } from './tool-format.js';
@@ -25,7 +26,7 @@ const LEVELS = {
 } as const;
 
 /** Finding a format renders the model's template many times. */
-const formats = new WeakMap<LlamaModel, Map<Effort, ChatWrapper>>();
+const recallFormats = rememberPerObject((_: LlamaModel) => new Map<Effort, ChatWrapper>());
 
 /** The tools are declared whatever the choice, so that the history stays valid and its prefix cached. */
 export function configureFormat(
@@ -34,7 +35,7 @@ export function configureFormat(
   functions: ChatModelFunctions,
   toolChoice: Prompt['toolChoice'],
 ): ChatWrapper {
-  const format = chooseFormat(model, effort);
+  const format = remembered(recallFormats(model), effort, () => resolveFormat(model, effort));
   const generateContextState: ChatWrapper['generateContextState'] = (options) => {
     const state = format.generateContextState({ ...options, availableFunctions: functions });
     return toolChoice === 'required' ? startingWithCall(state) : state;
@@ -56,13 +57,6 @@ export function biasAgainstCalls(model: LlamaModel, { settings }: ChatWrapper): 
     .tokenize(model.tokenizer)
     .filter((token) => /^[<[].*(tool|call).*[>\]]$/i.test(model.detokenize([token], true)));
   return new TokenBias(model.tokenizer).set(openers, 'never');
-}
-
-function chooseFormat(model: LlamaModel, effort: Effort): ChatWrapper {
-  const known = formats.get(model) ?? new Map<Effort, ChatWrapper>();
-  const format = known.get(effort) ?? resolveFormat(model, effort);
-  formats.set(model, known.set(effort, format));
-  return format;
 }
 
 function resolveFormat(model: LlamaModel, effort: Effort): ChatWrapper {
