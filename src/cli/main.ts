@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+// The entry point: runs the command line, and turns an error into a message and an exit code.
 import { CommanderError } from 'commander';
 import { getErrorMessage, InputError, isDiskFull } from '../text/input-error.js';
 import { EXIT, tell } from './output.js';

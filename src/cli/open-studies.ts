@@ -1,3 +1,4 @@
+// Opens studies for a command, and tells the user about damaged sessions.
 import { openStudy } from '../store/studies.js';
 import type { Study } from '../store/study.js';
 import { studyNamesIn } from '../store/study-names.js';

@@ -1,3 +1,4 @@
+// Prints what a study would run and what it would cost.
 import type { Environment } from '../models/model.js';
 import { checkModel, findForeignEndpoint, findProvider } from '../models/providers.js';
 import { buildProcedure } from '../protocols/given.js';

@@ -1,3 +1,4 @@
+// Builds the command line from the groups of commands in `usage/`.
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { tell } from './output.js';

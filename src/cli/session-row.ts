@@ -1,3 +1,4 @@
+// Describes sessions in the output of commands.
 import { describeSource } from '../session/imported.js';
 import {
   finishedCycles,

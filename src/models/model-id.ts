@@ -1,3 +1,4 @@
+// Reads model ids, which have the form `PROVIDER/ID`.
 export const DEMO_MODELS: readonly string[] = ['demo/builder', 'demo/prober', 'demo/muser'];
 
 /** Splits `PROVIDER/ID` at its first slash. Without one, the provider is empty. */

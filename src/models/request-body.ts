@@ -1,3 +1,4 @@
+// Encodes the body of a request so that its memory is freed once it is sent.
 import { withoutLoneSurrogates } from './surrogates.js';
 
 /** Its pieces are forgotten as they are sent. A string or a buffer would stay in memory until the reply has ended. */

@@ -1,3 +1,4 @@
+// Reads the prompt, tool descriptions and wording from a session's setup.
 import type { Setup, Wording } from './events.js';
 
 /** All the text that an agent may be given. Tools are sorted by name, since their order may differ between runs. */

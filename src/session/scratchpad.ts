@@ -1,3 +1,4 @@
+// Rebuilds an agent's scratchpad from the changes in its session.
 import type { Change, Cycle, Session } from './session.js';
 
 export interface ScratchpadEntry {

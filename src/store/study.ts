@@ -1,3 +1,4 @@
+// A study on disk: its record, the logs of its sessions and its notebook.
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Header } from '../session/events.js';

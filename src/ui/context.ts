@@ -1,3 +1,4 @@
+// The React contexts through which components reach the lab.
 import { createContext, useContext, useSyncExternalStore } from 'react';
 import type { Lab } from './lab.js';
 

@@ -1,3 +1,4 @@
+// `untasked add` adds sessions to a study with its existing settings.
 import { openStudy } from '../../store/studies.js';
 import { modelsNeededBy } from '../../study/planning/can-run.js';
 import { countTurns } from '../../study/planning/dealing.js';

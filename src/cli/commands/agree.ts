@@ -1,3 +1,4 @@
+// `untasked agree` computes inter-rater agreement for a table of ratings.
 import { readRatingsFile } from '../../exchange/ratings-table.js';
 import { agreementJson, agreementTable } from '../../report/render/agreement.js';
 import { printedWidth, sectionLines } from '../../report/render/terminal/plain-text.js';

@@ -1,3 +1,4 @@
+// `untasked ask` asks a copy of a session a question.
 import { checkTerms } from '../../annotate/annotator.js';
 import { lastConversation, Questioner, UnsavedAnswer } from '../../annotate/ask.js';
 import { modelAt } from '../../session/script.js';

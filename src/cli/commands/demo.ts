@@ -1,3 +1,4 @@
+// `untasked demo` runs the offline tour with scripted agents and evaluators.
 import { createDemo } from '../../study/planning/demo.js';
 import { loadEnvironment } from '../environment.js';
 import { openScreen } from '../open-screen.js';

@@ -1,3 +1,4 @@
+// `untasked digest` has a model summarize each cycle and each session.
 import { digestWork } from '../../annotate/digests.js';
 import { usualReader } from '../../annotate/evaluators.js';
 import { Ratings } from '../../store/ratings.js';

@@ -1,3 +1,4 @@
+// `untasked discover` finds behaviours in half the sessions and counts them in the other half.
 import { describeDiscovery, describeHalves, NOTHING_PROPOSED } from '../../annotate/discovery/describe.js';
 import {
   countingWork,

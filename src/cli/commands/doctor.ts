@@ -1,3 +1,4 @@
+// `untasked doctor` checks keys, endpoints and stored files without asking any model.
 import { accessSync, constants, existsSync } from 'node:fs';
 import { checkKey } from '../../models/list-models.js';
 import type { Environment } from '../../models/model.js';

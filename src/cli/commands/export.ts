@@ -1,3 +1,4 @@
+// `untasked export` writes a study in formats that other tools read.
 import { EXPORT_FORMATS } from '../../exchange/export/files.js';
 import { writeExport } from '../../exchange/export/folder.js';
 import { select } from '../../report/compute/selection/select.js';

@@ -1,3 +1,4 @@
+// `untasked fork` queues copies of a session that continue from one of its cycles.
 import { modelAt } from '../../session/script.js';
 import type { SessionLog } from '../../store/session-log.js';
 import { findGroupMember, openSession } from '../../store/studies.js';

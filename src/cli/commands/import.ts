@@ -1,3 +1,4 @@
+// `untasked import` imports other tools' logs into a study.
 import { importInto } from '../../exchange/import/import-study.js';
 import { readLogs } from '../../exchange/import/log-files.js';
 import { collectEarly } from '../../exchange/import/memory.js';

@@ -1,3 +1,4 @@
+// `untasked inbox` lists the agents' unanswered messages.
 import { inboxOf } from '../../study/running/inbox.js';
 import { formatDuration } from '../../text/format.js';
 import { openStudies } from '../open-studies.js';

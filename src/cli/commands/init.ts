@@ -1,3 +1,4 @@
+// `untasked init` writes a commented study file and its JSON Schema.
 import { appendFileSync, existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { basename, dirname, extname, join } from 'node:path';

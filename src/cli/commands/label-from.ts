@@ -1,3 +1,4 @@
+// `untasked label --from` records many labels at once from a file.
 import { isOverruled, stampLabel } from '../../annotate/labels.js';
 import { keepRubric } from '../../annotate/rubrics.js';
 import { readLabelsFile } from '../../exchange/labels-table.js';

@@ -1,3 +1,4 @@
+// `untasked label` records the user's own answer to a rubric.
 import { addLabel, overruled, readLabel, readRater } from '../../annotate/labels.js';
 import { findRubricInStudy } from '../../annotate/rubrics.js';
 import { formatValue } from '../../session/rubric.js';

@@ -1,3 +1,4 @@
+// `untasked ls` lists sessions, or the cells of a large study.
 import { formatProgress } from '../../session/session.js';
 import { describeItem } from '../../session/stimulus.js';
 import type { SessionLog } from '../../store/session-log.js';

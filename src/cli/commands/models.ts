@@ -1,3 +1,4 @@
+// `untasked models` lists the models that the configured providers offer.
 import { offeredModels } from '../../models/list-models.js';
 import { DEMO_MODELS } from '../../models/model-id.js';
 import { configuredProviders } from '../../models/providers.js';

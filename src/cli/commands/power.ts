@@ -1,3 +1,4 @@
+// `untasked power` estimates the sample size and cost of a follow-up to a pilot study.
 import { decimal } from '../../document/figures.js';
 import { type FollowUp, planFollowUp } from '../../report/compute/follow-up.js';
 import { readMeasuresFile } from '../../report/compute/measures/own.js';

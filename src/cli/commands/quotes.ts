@@ -1,3 +1,4 @@
+// `untasked quotes` prints marked quotes, notes and bookmarks as Markdown.
 import { marksMarkdown } from '../../exchange/marks.js';
 import { openStudy } from '../../store/studies.js';
 import { type CommonOptions, EXIT, type ExitCode, print, printJson, tell } from '../output.js';

@@ -1,3 +1,4 @@
+// `untasked rate` has evaluator models rate finished sessions with a rubric.
 import { chooseUsualRating } from '../../annotate/evaluators.js';
 import { explainPrimaryRating } from '../../annotate/primary-rating.js';
 import { ratingWork } from '../../annotate/rating.js';

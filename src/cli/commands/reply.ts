@@ -1,3 +1,4 @@
+// `untasked reply` answers an agent's message.
 import { openSession } from '../../store/studies.js';
 import { buildEntry, sendReply } from '../../study/running/inbox.js';
 import { plural } from '../../text/format.js';

@@ -1,3 +1,4 @@
+// `untasked report` prints the findings of one or more studies.
 import { readMeasuresFile } from '../../report/compute/measures/own.js';
 import { type Exclusion, INCLUSIONS } from '../../report/compute/selection/selection.js';
 import { buildPage } from '../../report/first-page.js';

@@ -1,3 +1,4 @@
+// `untasked resume` continues the unfinished sessions of a study.
 import { openStudy } from '../../store/studies.js';
 import { checkCanRun, checkSpendingEnds, modelsNeededBy } from '../../study/planning/can-run.js';
 import { changesPlannedCycles, checkChanges, workLeft } from '../../study/running/changes.js';

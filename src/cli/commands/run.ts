@@ -1,3 +1,4 @@
+// `untasked run` plans a study and starts it.
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { checkStudyRubrics } from '../../annotate/rubrics.js';

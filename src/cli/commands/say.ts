@@ -1,3 +1,4 @@
+// `untasked say` sends an agent a text for the start of its next cycle.
 import { openSession } from '../../store/studies.js';
 import { findLastForkable } from '../../study/running/fork-cuts.js';
 import { SAY_NOTICE, say as sayTo, whyUnreachable } from '../../study/running/say.js';

@@ -1,3 +1,4 @@
+// `untasked score` stores numbers or classes that were computed elsewhere.
 import { storeScoreSheet } from '../../exchange/scores-table.js';
 import { readSheet } from '../../store/sheet.js';
 import { openStudy } from '../../store/studies.js';

@@ -1,3 +1,4 @@
+// `untasked search` finds a phrase in the sessions of a study.
 import { getDigest } from '../../session/digest.js';
 import { Ratings } from '../../store/ratings.js';
 import { openStudy } from '../../store/studies.js';

@@ -1,3 +1,4 @@
+// `untasked show` opens a session in the reader, or prints it when the output is piped.
 import { outlineThread } from '../../exchange/thread.js';
 import { outlineSession, renderMarkdown, renderText } from '../../exchange/transcript.js';
 import { type Digest, getDigest } from '../../session/digest.js';

@@ -1,3 +1,4 @@
+// The arguments and help of `rate`, `digest`, `discover`, `label` and `ask`.
 import type { Command } from 'commander';
 import { CONCURRENCY, HEADLESS, JSON_FLAG, lazyAction, PRICE, SESSION, YES } from './shared.js';
 

@@ -1,3 +1,4 @@
+// The arguments and help of `import` and `export`.
 import type { Command } from 'commander';
 import { JSON_FLAG, lazyAction } from './shared.js';
 

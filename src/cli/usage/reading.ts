@@ -1,3 +1,4 @@
+// The arguments and help of `ls`, `show`, `search`, `fork` and `quotes`.
 import type { Command } from 'commander';
 import { JSON_FLAG, lazyAction, PRICE, SESSION_OR_GROUP, YES } from './shared.js';
 

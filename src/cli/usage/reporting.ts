@@ -1,3 +1,4 @@
+// The arguments and help of `report`, `score`, `power` and `agree`.
 import type { Command } from 'commander';
 import { JSON_FLAG, lazyAction } from './shared.js';
 

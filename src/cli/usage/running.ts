@@ -1,3 +1,4 @@
+// The arguments and help of the commands that start a study, continue it or talk to its agents.
 import type { Command } from 'commander';
 import { CONCURRENCY, CONTEXT, HEADLESS, JSON_FLAG, lazyAction, PRICE, SESSION, TEXT_CALLS, YES } from './shared.js';
 

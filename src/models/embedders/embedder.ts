@@ -1,3 +1,4 @@
+// The interface of an embedding model, and the averaging that embedders share.
 import type { Usage } from '../../session/messages.js';
 import type { StreamOptions } from '../model.js';
 

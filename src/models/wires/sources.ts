@@ -1,3 +1,4 @@
+// Reads the web pages that a provider's search lists as its sources.
 import * as z from 'zod';
 import type { HostedCall } from '../../session/messages.js';
 import { lenient, maybeText } from '../lenient.js';

@@ -1,3 +1,4 @@
+// Starts a study from the home screen.
 import { checkNameIsFree } from '../../store/studies.js';
 import type { Study } from '../../store/study.js';
 import { checkCanRun, modelsNeededBy } from '../../study/planning/can-run.js';

@@ -1,3 +1,4 @@
+// Shows how long the messages in the inbox have waited.
 import type { InboxEntry } from '../../study/running/inbox.js';
 import { formatDuration } from '../../text/format.js';
 import type { Span } from '../../text/wrap.js';

@@ -1,3 +1,4 @@
+// Asks which sessions to compare side by side.
 import type { SessionLog } from '../../store/session-log.js';
 import type { Lab } from '../lab.js';
 import { pickSeveral } from '../widgets/picker.js';

@@ -1,3 +1,4 @@
+// Lists and tables with a cursor, drawn by Ink.
 import { Box, Text } from 'ink';
 import type { ReactNode } from 'react';
 import { measureWidth } from '../../text/width.js';

@@ -1,3 +1,4 @@
+// Boxes that scroll or cut off content that is too tall for them.
 import { Box } from 'ink';
 import { type ReactNode, useState } from 'react';
 import type { Handlers } from '../keys/use-keys.js';

@@ -1,3 +1,4 @@
+// Binds the usual keys and the mouse to scrollers and list cursors.
 import { useState } from 'react';
 import { useLab } from '../context.js';
 import { type Handlers, useKeys } from '../keys/use-keys.js';

@@ -1,3 +1,4 @@
+// Assembles tool calls from the fragments in a Chat Completions stream.
 import { parseArguments, type ToolCall } from '../../../session/messages.js';
 import type { Attempt } from '../../attempt.js';
 import type { CallFragment, ExtraContent } from './chunk.js';

@@ -1,3 +1,4 @@
+// Converts a prompt to Chat Completions messages.
 import type { ChatCompletionMessageParam } from 'openai/resources/chat/completions';
 import { type AssistantTurn, EMPTY, type Turn } from '../../history.js';
 import type { Prompt } from '../../prompt.js';

@@ -1,3 +1,4 @@
+// Builds a Chat Completions request.
 import type {
   ChatCompletionCreateParamsStreaming,
   ChatCompletionMessageParam,

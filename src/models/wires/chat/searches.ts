@@ -1,3 +1,4 @@
+// Works out from a Chat Completions reply which web searches the provider ran.
 import type { HostedCall } from '../../../session/messages.js';
 import type { Attempt } from '../../attempt.js';
 import { distinct, type Source } from '../sources.js';

@@ -1,3 +1,4 @@
+// Sends requests to Anthropic's Messages API.
 import Anthropic from '@anthropic-ai/sdk';
 import type { ContentBlockParam } from '@anthropic-ai/sdk/resources/messages';
 import { rememberPerObject } from '../../../text/remembering.js';

@@ -1,3 +1,4 @@
+// Submits and collects batches through Anthropic's Message Batches API.
 import * as z from 'zod';
 import { serviceFault } from '../../faults.js';
 import { maybeText } from '../../lenient.js';

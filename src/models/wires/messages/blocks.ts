@@ -1,3 +1,4 @@
+// The content blocks of the Messages API, and how a turn stores them.
 import * as z from 'zod';
 import { maybeText } from '../../lenient.js';
 

@@ -1,3 +1,4 @@
+// Converts a prompt to the form that the Messages API takes.
 import { createHash } from 'node:crypto';
 import type { ContentBlockParam, MessageParam } from '@anthropic-ai/sdk/resources/messages';
 import type { AnsweredCall, AssistantTurn, Turn } from '../../history.js';

@@ -1,3 +1,4 @@
+// Builds a request for the Messages API.
 import type { MessageCreateParamsStreaming, OutputConfig, ToolUnion } from '@anthropic-ai/sdk/resources/messages';
 import type { ToolDefinition } from '../../../session/messages.js';
 import type { ModelSpec } from '../../../session/model-spec.js';

@@ -1,3 +1,4 @@
+// Sends requests to Ollama's own chat API.
 import { isRecord } from '../../../session/messages.js';
 import type { Attempt } from '../../attempt.js';
 import { serviceFault } from '../../faults.js';

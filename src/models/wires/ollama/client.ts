@@ -1,3 +1,4 @@
+// Opens Ollama's client, and asks the server about its models.
 import { Ollama } from 'ollama/browser';
 import * as z from 'zod';
 import { Attempt } from '../../attempt.js';

@@ -1,3 +1,4 @@
+// Builds a request for Ollama's chat API.
 import type { ChatRequest, Message, Tool } from 'ollama/browser';
 import type { ChatCompletionMessageParam } from 'openai/resources/chat/completions';
 import { parseArguments } from '../../../session/messages.js';

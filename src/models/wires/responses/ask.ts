@@ -1,3 +1,4 @@
+// Sends requests to OpenAI's Responses API.
 import OpenAI from 'openai';
 import { rememberPerObject } from '../../../text/remembering.js';
 import type { Attempt } from '../../attempt.js';

@@ -1,3 +1,4 @@
+// Submits and collects Responses requests through OpenAI's Batch API.
 import OpenAI from 'openai';
 import * as z from 'zod';
 import { serviceFault } from '../../faults.js';

@@ -1,3 +1,4 @@
+// Reads the output items of the Responses API.
 import * as z from 'zod';
 import { lenient, maybeText } from '../../lenient.js';
 

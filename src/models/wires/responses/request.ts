@@ -1,3 +1,4 @@
+// Builds a request for the Responses API.
 import type {
   ResponseCreateParamsStreaming,
   ResponseIncludable,

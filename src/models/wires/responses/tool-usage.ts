@@ -1,3 +1,4 @@
+// Computes the fees for the hosted tools that a response used.
 import * as z from 'zod';
 import { lenient, maybeCount, maybeText } from '../../lenient.js';
 import { pictureFee, SEARCH_FEE } from '../fees.js';
