@@ -182,6 +182,13 @@ test('an effect whose sign differs between paraphrases depends on the wording', 
   expect(paraphrases[0]).toMatchObject({ effects: [4, -2], agreeing: 1, dependsOnWording: true });
 });
 
+test("in one condition, a paraphrase's mean weights the models equally, however many sessions each has", async () => {
+  const under = (paraphrase, model, values) => values.map((value) => saying([value], { model, paraphrase }));
+  const plans = [under(1, ALPHA, [1, 2, 3]), under(1, BETA, [10]), under(2, ALPHA, [4]), under(2, BETA, [0, 0])];
+  const { paraphrases } = (await reportOn(declare(plans.flat(), HITS))).json;
+  expect(paraphrases[0]).toMatchObject({ measure: 'hits', effects: [6, 2], estimate: 4, p: null });
+});
+
 test('paraphrases are pooled within a condition, and the effect is also taken over them', async () => {
   const [{ input, expected }] = reference.paraphrases;
   const plans = input.wordings.flatMap((models, index) =>

@@ -203,6 +203,11 @@ test('runs are added a round of paraphrases at a time, and the study notes when'
     [...'DEFABC'].map((run, index) => [`${index < 3 ? 'm' : 'o'}-read-told-${run}`, (index % 3) + 1, 'told']),
   );
   expect(study.record.batches).toMatchObject([{ sessions: names, finished: 0 }]);
+
+  const more = await add(6);
+  study.refresh();
+  const headers = study.sessions.filter(({ name }) => more.includes(name)).map(({ session }) => session.header);
+  expect(headers.map(({ paraphrase }) => paraphrase)).toEqual([1, 2, 3, 1, 2, 3, 1, 2, 3, 1, 2, 3]);
 });
 
 test("a level that is named like one of the protocol's conditions is that one, or is refused", async () => {
