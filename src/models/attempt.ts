@@ -1,17 +1,15 @@
-// A single HTTP attempt at a model request, with its timeouts, size limits and billing.
+// A single HTTP attempt at a model request, with its timeouts and size limits.
 import * as z from 'zod';
-import { isRecord, type Usage } from '../session/messages.js';
+import { isRecord } from '../session/messages.js';
 import { getErrorMessage } from '../text/input-error.js';
-import { findDeployedModel } from './endpoints.js';
 import { connectionFault, RequestRejected, redirectFault, serviceFault } from './faults.js';
 import { parseJson } from './lenient.js';
-import { type Bill, type Delta, ModelError, type StreamOptions } from './model.js';
+import { Meter } from './meter.js';
+import { type Delta, ModelError, type StreamOptions } from './model.js';
 import type { ServerResponse } from './network.js';
-import { costAt, type Pricer, UNLISTED_PRICE } from './prices.js';
 import { buildHeaders, findKeyProblem, type Provider } from './providers.js';
 import { quote } from './quote.js';
 import { encodeJson, type RequestBody, toRequestBody } from './request-body.js';
-import { type Charge, estimateTokens, isReported, totalUsage } from './usage.js';
 
 const MAX_REPLY_MB = 16;
 const MAX_REPLY_BYTES = MAX_REPLY_MB * 2 ** 20;
@@ -37,39 +35,22 @@ export class Attempt {
   reasoning = '';
   /** Headers that a wire adds to its requests. */
   headers: Record<string, string> = {};
-  /** Whether the request asks for the long cache lifetime. Only Anthropic reports those writes separately. */
-  cachesLong = false;
-  /** One for each request that the service may have read, and did not refuse. */
-  readonly charges: Charge[] = [];
+  readonly meter: Meter;
 
   readonly #provider: Provider;
   readonly #options: StreamOptions;
-  /** The model that answered, by the reply's body and by Azure's header. */
-  readonly #served: Record<'body' | 'header', string | null> = { body: null, header: null };
   #ended = new AbortController();
   /** The response to the request that `startStream` sent last. */
   #streamed: Promise<ServerResponse> | undefined;
   #silenceTimer: NodeJS.Timeout | undefined;
   #progressTimer: NodeJS.Timeout | undefined;
-  #replyBytes = 0;
   #bytesSinceDelta = 0;
   #opening = Buffer.alloc(0);
-  /** The sizes of the last request, and of what had been written before it. */
-  #last = { requestBytes: 0, earlierReplyBytes: 0 };
 
   constructor(provider: Provider, options: StreamOptions) {
     this.#provider = provider;
     this.#options = options;
-  }
-
-  /** Null if the body only echoes a deployment name, which does not identify the model. */
-  get servedBy(): string | null {
-    const { body, header } = this.#served;
-    return header ?? (body && findDeployedModel(this.#provider, body) ? null : body);
-  }
-
-  set servedBy(name: string | null) {
-    this.#served.body = name;
+    this.meter = new Meter(provider);
   }
 
   /** Rejects with a `ModelError`, or with the reason of the caller's signal. Several runs add up to one bill. */
@@ -88,11 +69,11 @@ export class Attempt {
     } catch (error) {
       ended.abort(this.#classifyError(error));
       const { reason } = ended.signal;
-      if (reason instanceof RequestRejected) this.#noteRefusal();
+      if (reason instanceof RequestRejected) this.meter.noteRefusal();
       signal.throwIfAborted();
       // Once output has streamed, the error must not count as a rejection, because those are resent as if they were
       // free.
-      throw this.#replyBytes > 0 ? new ModelError(reason.kind, reason.message, reason.details) : reason;
+      throw this.meter.replyBytes > 0 ? new ModelError(reason.kind, reason.message, reason.details) : reason;
     } finally {
       signal.removeEventListener('abort', cancel);
       clearTimeout(this.#silenceTimer);
@@ -138,8 +119,8 @@ export class Attempt {
   emit(kind: Delta['kind'], text: string | null | undefined): void {
     if (!text) return;
     this.noteRead();
-    this.#replyBytes += Buffer.byteLength(text);
-    if (this.#replyBytes > MAX_REPLY_BYTES) throw this.#tooLarge();
+    this.meter.replyBytes += Buffer.byteLength(text);
+    if (this.meter.replyBytes > MAX_REPLY_BYTES) throw this.#tooLarge();
     this.noteProgress();
     if (kind === 'text') this.text += text;
     if (kind === 'reasoning') this.reasoning += text;
@@ -158,24 +139,6 @@ export class Attempt {
    */
   noteRead(): void {
     if (!this.#provider.free) this.#options.onRead?.();
-  }
-
-  /** Records what the current request has used so far. */
-  charge({ usage: counted, ...charge }: Charge): void {
-    const { cacheWriteLong: reported, ...usage } = counted ?? { input: 0, output: 0 };
-    const cacheWriteLong = reported ?? (this.cachesLong ? usage.cacheWrite : 0);
-    const parted = counted && { ...usage, ...(cacheWriteLong ? { cacheWriteLong } : {}) };
-    this.charges[Math.max(0, this.charges.length - 1)] = { ...charge, usage: parted };
-  }
-
-  /** The bill for an unfinished attempt: the usage that was reported, and an estimate of the rest. */
-  bill(costOf: Pricer): Bill {
-    const known = this.charges.filter(isReported);
-    const guess = this.#unreported();
-    return {
-      ...(known.length > 0 && { billed: { usage: totalUsage(known), cost: costOf(known, this.servedBy) } }),
-      ...(guess && { reserve: costOf([{ usage: guess }], this.servedBy) ?? costAt(UNLISTED_PRICE, guess) }),
-    };
   }
 
   /** The fault for a stream that ended before its final event. Some servers send plain JSON in its place. */
@@ -208,9 +171,8 @@ export class Attempt {
     const { callServer } = await network;
     let wasSent = false;
     const onSent = (): void => {
-      if (!wasSent) this.charges.push({ usage: null });
+      this.meter.noteSent(body?.bytes ?? 0, wasSent);
       wasSent = true;
-      this.#last = { requestBytes: body?.bytes ?? 0, earlierReplyBytes: this.#replyBytes };
     };
     const headers = { ...buildHeaders(provider), ...this.headers, ...ownHeaders };
     const outgoing = { headers, body, proxy: provider.proxy, signal: this.#ended.signal, onSent };
@@ -218,7 +180,7 @@ export class Attempt {
       throw connectionFault(provider, error, { wasSent, wasReachable: reached.has(provider.baseUrl) });
     });
     reached.add(provider.baseUrl);
-    this.#served.header = received.header('x-ms-served-model') || null;
+    this.meter.served.header = received.header('x-ms-served-model') || null;
     this.#silenceTimer?.refresh();
     this.#opening = Buffer.alloc(0);
 
@@ -262,27 +224,9 @@ export class Attempt {
     this.#silenceTimer?.refresh();
     this.#bytesSinceDelta += piece.length;
     if (this.#bytesSinceDelta > MAX_BYTES_BETWEEN_DELTAS) throw this.#tooLarge();
-    if (this.#opening.length < KEPT_OPENING_BYTES && !this.#replyBytes) {
+    if (this.#opening.length < KEPT_OPENING_BYTES && !this.meter.replyBytes) {
       this.#opening = Buffer.concat([this.#opening, piece]);
     }
-  }
-
-  /** A request that was refused before the model wrote anything costs only what the service has reported. */
-  #noteRefusal(): void {
-    const last = this.charges.at(-1);
-    if (!last || this.#replyBytes > this.#last.earlierReplyBytes) return;
-    if (isReported(last)) last.isInterim = false;
-    else this.charges.pop();
-  }
-
-  #unreported(): Usage | undefined {
-    const last = this.charges.at(-1);
-    if (!last || (isReported(last) && !last.isInterim)) return undefined;
-    const { requestBytes, earlierReplyBytes } = this.#last;
-    return {
-      input: last.usage ? 0 : estimateTokens(requestBytes),
-      output: estimateTokens(this.#replyBytes - earlierReplyBytes),
-    };
   }
 
   #classifyError(error: unknown): ModelError {
@@ -302,13 +246,6 @@ export class Attempt {
   #tooLarge(): ModelError {
     return new ModelError('request', `${this.#provider.name} sent a reply over the limit of ${MAX_REPLY_MB} MB.`);
   }
-}
-
-/** Rethrows an attempt's error with its bill attached. After an abort, the bill goes to `onAbort` instead. */
-export function failWith(bill: Bill, error: unknown, { signal, onAbort }: Omit<StreamOptions, 'onDelta'>): never {
-  if (signal.aborted) onAbort?.(bill);
-  signal.throwIfAborted();
-  throw error instanceof ModelError ? new ModelError(error.kind, error.message, { ...error.details, ...bill }) : error;
 }
 
 async function readErrorBody(received: ServerResponse): Promise<unknown> {

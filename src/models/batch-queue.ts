@@ -126,12 +126,18 @@ export class BatchQueue {
   readResult({ read }: RawResult, cachesLong: boolean): BatchResult {
     if (!read) return {};
     const attempt = this.attemptUnder(new AbortController().signal);
-    attempt.cachesLong = cachesLong;
+    attempt.meter.cachesLong = cachesLong;
     const { live, batched } = this.costOf;
     try {
       const reply = unlessContextFilled(read(attempt), this.provider);
       const { text, reasoning, stop } = reply;
-      const completion = { text, reasoning, stop, servedBy: attempt.servedBy, ...usedBy(attempt, live, batched) };
+      const completion = {
+        text,
+        reasoning,
+        stop,
+        servedBy: attempt.meter.servedBy,
+        ...usedBy(attempt.meter, live, batched),
+      };
       return { completion: { ...completion, blocked: findBlockCategory(reply, this.spec.id) } };
     } catch (error) {
       if (!(error instanceof ModelError)) {
@@ -144,7 +150,7 @@ export class BatchQueue {
       const kind = error.kind === 'request' && this.rules.learnFrom(error) ? 'transient' : error.kind;
       return {
         fault: new ModelError(kind, error.message, {
-          billed: attempt.bill(batched).billed,
+          billed: attempt.meter.bill(batched).billed,
           blocked: error.details.blocked,
         }),
       };

@@ -1,10 +1,11 @@
 // Opens a model by its id, and connects it to its provider's wire, prices and server rules.
 import type { Completion, Used } from '../session/messages.js';
 import type { ModelSpec } from '../session/model-spec.js';
-import { Attempt, failWith } from './attempt.js';
+import { Attempt } from './attempt.js';
 import { buildCompletion } from './completion.js';
 import { nameEndpoint } from './endpoint-name.js';
 import { contextFault } from './faults.js';
+import { failWith } from './meter.js';
 import type { Environment, Model, StreamOptions } from './model.js';
 import { splitModelId } from './model-id.js';
 import { openPricer, type Pricer, usedBy } from './prices.js';
@@ -57,10 +58,10 @@ export async function openModel(spec: ModelSpec, { env, watched = false }: OpenO
     return rules
       .keep((kept) => {
         const cachesLong = Boolean(prompt.cachesLong) && !kept.has('no-long-cache');
-        attempt.cachesLong = cachesLong;
+        attempt.meter.cachesLong = cachesLong;
         return attempt.run(() => wire({ ...prompt, cachesLong }, { ...target, rules: kept }, attempt));
       })
-      .catch((error: unknown) => failWith(attempt.bill(costOf), error, options));
+      .catch((error: unknown) => failWith(attempt.meter.bill(costOf), error, options));
   };
   const askWhole: Wire = async (prompt, target, attempt) =>
     unlessContextFilled(await ask(prompt, target, attempt), target.provider);
@@ -76,7 +77,7 @@ export async function openModel(spec: ModelSpec, { env, watched = false }: OpenO
       const spent = spentBy(attempt, costOf, Boolean(endedEarly) && !(provider.free && !spec.price));
       return {
         ...buildCompletion(spec.id, request, prompt, reply),
-        servedBy: attempt.servedBy,
+        servedBy: attempt.meter.servedBy,
         ...(customUrl && { endpoint: nameEndpoint(customUrl) }),
         ...(target.loaded && { contextLength: target.loaded.context }),
         ...spent,
@@ -111,7 +112,7 @@ export function unlessContextFilled<Reply extends Omit<WireReply, 'own'>>(reply:
 
 /** A completion has either a cost or a reserve, so the reserve includes any part of the cost that was reported. */
 function spentBy(attempt: Attempt, costOf: Pricer, mayLackUsage: boolean): Used {
-  const { billed, reserve } = mayLackUsage ? attempt.bill(costOf) : {};
+  const { billed, reserve } = mayLackUsage ? attempt.meter.bill(costOf) : {};
   if (reserve !== undefined) return { usage: null, cost: null, reserve: reserve + (billed?.cost ?? 0) };
-  return usedBy(attempt, costOf);
+  return usedBy(attempt.meter, costOf);
 }

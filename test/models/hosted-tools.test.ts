@@ -258,5 +258,5 @@ test.each<[string, string, StandInReply, number | null]>([
   await attempt.run(() =>
     ask(prompt, { provider, spec: { id }, model: splitModelId(id).model, rules: new Set() }, attempt),
   );
-  expect(attempt.charges.map((charge) => charge.fees)).toEqual([fees]);
+  expect(attempt.meter.charges.map((charge) => charge.fees)).toEqual([fees]);
 });

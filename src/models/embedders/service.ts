@@ -1,9 +1,10 @@
 // Embeddings from Ollama, or from an OpenAI-style endpoint.
 import OpenAI from 'openai';
 import * as z from 'zod';
-import { Attempt, failWith } from '../attempt.js';
+import { Attempt } from '../attempt.js';
 import { serviceFault } from '../faults.js';
 import { lenient, maybeCount, parseJson } from '../lenient.js';
+import { failWith } from '../meter.js';
 import { ModelError } from '../model.js';
 import type { Pricer } from '../prices.js';
 import type { Provider } from '../providers.js';
@@ -54,9 +55,13 @@ export function openServiceEmbedder(provider: Provider, model: string, price: nu
           throw new ModelError('request', `${provider.name} sent embeddings of different sizes.`);
         }
       } catch (error) {
-        failWith(attempt.bill(costOf), error, { signal, onAbort });
+        failWith(attempt.meter.bill(costOf), error, { signal, onAbort });
       }
-      return { vector: meanDirection(done), usage: totalUsage(attempt.charges), cost: costOf(attempt.charges, null) };
+      return {
+        vector: meanDirection(done),
+        usage: totalUsage(attempt.meter.charges),
+        cost: costOf(attempt.meter.charges, null),
+      };
     },
   };
 }
@@ -81,7 +86,7 @@ async function ask(
   // Gemini reports no usage, but an embedding's cost follows from its text alone.
   const estimate =
     usage || !price ? null : costAt(price, [{ usage: { input: estimateTokens(Buffer.byteLength(input)), output: 0 } }]);
-  attempt.charge({ usage, billed: stated ?? estimate ?? undefined });
+  attempt.meter.charge({ usage, billed: stated ?? estimate ?? undefined });
   return answer.data[0].embedding;
 }
 

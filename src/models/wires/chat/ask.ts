@@ -25,7 +25,7 @@ export async function ask(prompt: Prompt, target: WireTarget, attempt: Attempt):
   const reader = new ChunkReader(prompt, target, attempt);
   const reply = reader.reply(await readEvents(attempt, reader));
 
-  const { input: tokens = 0, output } = attempt.charges.at(-1)?.usage ?? {};
+  const { input: tokens = 0, output } = attempt.meter.charges.at(-1)?.usage ?? {};
   if (tokens <= SMALLEST_CONTEXT) return reply;
   const isEmpty = !reply.text && !reply.reasoning && reply.calls.length === 0;
   if ((overflowsSilently || reply.stopDetail === 'length') && isEmpty && output === 0) {

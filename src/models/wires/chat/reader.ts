@@ -49,7 +49,7 @@ export class ChunkReader implements EventReader {
     if (data.startsWith('[DONE]')) return true;
     const chunk = chunkSchema.parse(JSON.parse(data));
     const choice = chunk.choices?.[0];
-    this.attempt.servedBy = chunk.model || this.attempt.servedBy;
+    this.attempt.meter.servedBy = chunk.model || this.attempt.meter.servedBy;
     const usage = chunk.usage ?? chunk.x_groq?.usage ?? choice?.usage;
     const charge = usage && readCharge(usage, this.target.provider.dialect);
     const cited = choice?.delta?.annotations?.map((annotation) => annotation.url_citation);
@@ -59,7 +59,7 @@ export class ChunkReader implements EventReader {
       // Some servers count in every chunk.
       const isInterim = Boolean(choice) && !(error || choice?.finish_reason || this.isFinished);
       // A search's fee depends on the engine that OpenRouter chose, so only its bill can tell.
-      this.attempt.charge({ ...charge, fees: this.#evidence?.searches ? null : 0, isInterim });
+      this.attempt.meter.charge({ ...charge, fees: this.#evidence?.searches ? null : 0, isInterim });
     }
 
     if (error) throw serviceFault(this.target.provider, error);
@@ -159,7 +159,7 @@ export class ChunkReader implements EventReader {
     const refusal = this.#finishReasons.find((reason) => REFUSED.test(reason));
     if (refusal || this.#refused) return { stop: 'refusal', stopDetail: refusal ?? 'refusal' };
     const { max_tokens = Number.POSITIVE_INFINITY } = this.target.spec;
-    const isAtCap = !this.isFinished && (this.attempt.charges.at(-1)?.usage?.output ?? 0) >= max_tokens;
+    const isAtCap = !this.isFinished && (this.attempt.meter.charges.at(-1)?.usage?.output ?? 0) >= max_tokens;
     const cut = isAtCap ? 'length' : this.#finishReasons.find((reason) => !NATURAL_END.test(reason));
     return cut ? { stop: 'cut-off', stopDetail: cut } : { stop: 'complete', stopDetail: this.#finishReasons[0] ?? '' };
   }

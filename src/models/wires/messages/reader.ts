@@ -84,7 +84,7 @@ export class MessageReader implements EventReader {
     if (event === 'error') throw serviceFault(this.provider, parseJson(data) ?? data);
     const { type, index = 0, message, content_block, delta, usage } = eventSchema.parse(JSON.parse(data));
     if (type === 'error') throw serviceFault(this.provider, JSON.parse(data));
-    this.attempt.servedBy = message?.model || this.attempt.servedBy;
+    this.attempt.meter.servedBy = message?.model || this.attempt.meter.servedBy;
     this.#hasFinalCount ||= usage?.output_tokens !== undefined;
     this.#count(usage ?? message?.usage);
     if (type === 'message_start') this.attempt.noteRead();
@@ -112,7 +112,7 @@ export class MessageReader implements EventReader {
       cacheWrite,
       cacheWriteLong: this.#counts.cache_creation?.ephemeral_1h_input_tokens,
     });
-    this.attempt.charge({ usage, fees: this.#searches() * SEARCH_FEE, isInterim: !this.#hasFinalCount });
+    this.attempt.meter.charge({ usage, fees: this.#searches() * SEARCH_FEE, isInterim: !this.#hasFinalCount });
   }
 
   /** A search that failed is not billed, and has no list of results. */
@@ -146,12 +146,12 @@ export class MessageReader implements EventReader {
   message(isDone: boolean): StreamedMessage {
     if (!this.#ending?.stop_reason || !(isDone || this.isFinished)) throw this.attempt.unfinished();
     // The opening event's count of output is a placeholder.
-    if (isDone && !this.#hasFinalCount) this.attempt.charge({ usage: null });
+    if (isDone && !this.#hasFinalCount) this.attempt.meter.charge({ usage: null });
     const { stop_reason, stop_details, container } = this.#ending;
     const partials = [...this.#partials.values()];
     const isBlockedAtOnce = stop_reason === 'refusal' && stop_details && partials.length === 0;
     if (isBlockedAtOnce && !BILLED_BLOCKS.includes(stop_details.category ?? '')) {
-      this.attempt.charge({ usage: this.attempt.charges.at(-1)?.usage ?? null, billed: 0 });
+      this.attempt.meter.charge({ usage: this.attempt.meter.charges.at(-1)?.usage ?? null, billed: 0 });
     }
     return {
       blocks: partials.map(({ block, json }) => (json ? { ...block, input: parseArguments(json) ?? {} } : block)),

@@ -50,7 +50,7 @@ export class ChatReader {
   read(raw: unknown): void {
     const chunk = chunkSchema.parse(raw);
     const { content = '', thinking = '', tool_calls: calls } = chunk.message ?? {};
-    this.attempt.servedBy = chunk.model || this.attempt.servedBy;
+    this.attempt.meter.servedBy = chunk.model || this.attempt.meter.servedBy;
     this.#thinking += thinking;
     this.attempt.emit('reasoning', thinking);
     this.#content.add(content);
@@ -63,7 +63,7 @@ export class ChatReader {
     }
     if (!chunk.done) return;
     this.#final = chunk;
-    this.attempt.charge({ usage: buildUsage({ input: chunk.prompt_eval_count, output: chunk.eval_count ?? 0 }) });
+    this.attempt.meter.charge({ usage: buildUsage({ input: chunk.prompt_eval_count, output: chunk.eval_count ?? 0 }) });
   }
 
   reply(): WireReply {

@@ -127,7 +127,7 @@ export class ResponseReader implements EventReader {
 
   #note(response: ResponseState): void {
     const { model, usage, output } = response;
-    this.attempt.servedBy = model || this.attempt.servedBy;
+    this.attempt.meter.servedBy = model || this.attempt.meter.servedBy;
     if (!usage) return;
     const counts = {
       input: usage.input_tokens,
@@ -137,7 +137,7 @@ export class ResponseReader implements EventReader {
       cacheWrite: usage.input_tokens_details?.cache_write_tokens,
     };
     const fees = computeFees(response, output?.length ? output : [...this.#items.values()]);
-    this.attempt.charge({ usage: buildUsage(counts), fees });
+    this.attempt.meter.charge({ usage: buildUsage(counts), fees });
   }
 
   #keep(index: number, item: Item): void {
