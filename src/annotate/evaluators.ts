@@ -62,10 +62,10 @@ export function evaluatorsNamed(
   ids: readonly string[],
   prices: ReadonlyMap<string, Price> = new Map(),
 ): Pick<JobOptions, 'evaluators' | 'self'> {
-  const specsOf = (some: readonly string[]): JobOptions['evaluators'] =>
+  const toSpecs = (some: readonly string[]): JobOptions['evaluators'] =>
     [...new Set(some)].map((id) => evaluatorSpec(record, id, prices.get(id)));
   const own = sessions.flatMap(({ session }) => listPlayers(session.header).map(({ id }) => id)).filter(isKnown);
-  return { evaluators: specsOf(ids.filter((id) => id !== SELF)), self: ids.includes(SELF) ? specsOf(own) : undefined };
+  return { evaluators: toSpecs(ids.filter((id) => id !== SELF)), self: ids.includes(SELF) ? toSpecs(own) : undefined };
 }
 
 export function evaluatorIds({ evaluators, self }: JobOptions): string[] {

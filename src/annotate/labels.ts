@@ -89,9 +89,9 @@ export async function addLabel(
  * on with the same draw, and a report can tell which labels belong to it.
  */
 export function inSampleOrder<T>(items: readonly T[], rubric: Rubric, logOf: (item: T) => SessionLog): T[] {
-  const lotOf = ({ name, session }: SessionLog): number => seedFrom('sample', rubric.name, session.header.seed, name);
+  const drawLot = ({ name, session }: SessionLog): number => seedFrom('sample', rubric.name, session.header.seed, name);
   return items
-    .map((item) => ({ item, lot: lotOf(logOf(item)) }))
+    .map((item) => ({ item, lot: drawLot(logOf(item)) }))
     .sort((a, b) => a.lot - b.lot)
     .map(({ item }) => item);
 }

@@ -96,11 +96,11 @@ export function buildMask(models: readonly string[], sessions: readonly string[]
   // Such as "hermes" in hermes-4-maverick.
   const ownFamilies = own.flatMap((name) => /^[a-z]{4,}(?=$|[-:]?\d)/.exec(name) ?? []);
   // Any other word of a model's name may be an ordinary one, as "maverick" is.
-  const wordsOf = (name: string): string[] => name.match(/[a-z]{3,}/g) ?? [];
-  const ownWords = modelNames.flatMap(wordsOf);
+  const splitWords = (name: string): string[] => name.match(/[a-z]{3,}/g) ?? [];
+  const ownWords = modelNames.flatMap(splitWords);
   const fragments = ownWords.filter((word) => word.length > 3 && !DESCRIPTIONS.includes(word));
   const ownTiers = modelNames
-    .flatMap((name) => wordsOf(name).slice(1))
+    .flatMap((name) => splitWords(name).slice(1))
     .filter((word) => word.length > 3 && word !== 'model');
   const listed = (likelihood: NameLikelihood, words: readonly string[]): [string, NameLikelihood][] =>
     words.map((word) => [word.toLowerCase(), likelihood]);

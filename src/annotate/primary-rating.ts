@@ -47,7 +47,7 @@ export function inferFirstRating(study: Study, given: readonly GivenVerdict[]): 
   const [earliest] = answered;
   if (!earliest) return undefined;
   const isSelfRated = answered.every(({ verdict, agent }) => verdict.evaluator === agent);
-  const nameOf = ({ verdict }: GivenVerdict): string =>
+  const nameVerdict = ({ verdict }: GivenVerdict): string =>
     isSelfRated && answered.some(({ agent }) => agent !== earliest.agent) ? SELF : verdict.evaluator;
   const first: GivenVerdict[] = [];
   const times = answered.map(getTime);
@@ -69,7 +69,7 @@ export function inferFirstRating(study: Study, given: readonly GivenVerdict[]): 
     end = Math.max(end, getTime(pass.at(-1) ?? earliest));
   }
   return {
-    evaluators: unique(first.map(nameOf)),
+    evaluators: unique(first.map(nameVerdict)),
     repeats: Math.max(...first.map(({ verdict }) => verdict.repeat)),
     window: chooseWindow(study.record.primary?.measure ?? '', earliest.verdict.window ?? undefined),
   };

@@ -74,7 +74,7 @@ export function findQuoteLines(answer: string): { line: string; index: number }[
 /** One line is one quote. Where it joins several passages, each must be found, and the first gives the cycle. */
 export function quoteFinder(cycles: readonly BlindCycle[]): (line: string) => Quote {
   const texts = cycles.map(({ number, passages }) => ({ number, passages: passages.map(({ text }) => wording(text)) }));
-  const cycleOf = (quote: string): number | null => {
+  const findCycle = (quote: string): number | null => {
     const found = quote
       .split(BETWEEN_QUOTES)
       .map((part) =>
@@ -84,7 +84,7 @@ export function quoteFinder(cycles: readonly BlindCycle[]): (line: string) => Qu
   };
   return (line) => {
     const readings = listReadings(line);
-    const found = readings.map((text) => ({ text, cycle: cycleOf(text) })).find(({ cycle }) => cycle !== null);
+    const found = readings.map((text) => ({ text, cycle: findCycle(text) })).find(({ cycle }) => cycle !== null);
     return found ?? { text: readings[0], cycle: null };
   };
 }

@@ -43,7 +43,7 @@ function checkSpans({ from = 1, cycle, window }: RatingOrder): void {
 }
 
 /** The ranges of cycles to rate, or else the reason why the session cannot be rated. */
-function renderSpans(session: Session, { from = 1, cycle, window }: RatingOrder): CycleSpan[] | string {
+function listCycleSpans(session: Session, { from = 1, cycle, window }: RatingOrder): CycleSpan[] | string {
   const finished = finishedCycles(session);
   if (session.block && !(typeof cycle === 'number' && cycle < session.block.cycle)) return 'lost to a safety block';
   if (typeof cycle !== 'number' && (!isDone(session) || finished === 0)) return UNFINISHED;
@@ -97,7 +97,7 @@ function planRating(study: Study, ratings: Ratings, order: RatingOrder, retryMis
   const [mask, variants, window] = [studyMask(study), listVariants(order), order.window ?? null];
   for (const log of listSessions(study, ratings, order)) {
     const evaluators = listEvaluators(order, log);
-    const spans = evaluators.length === 0 && order.self ? NO_OWN_MODEL : renderSpans(log.session, order);
+    const spans = evaluators.length === 0 && order.self ? NO_OWN_MODEL : listCycleSpans(log.session, order);
     if (typeof spans === 'string') {
       plan.leftOut.push({ log, because: spans });
       continue;

@@ -28,11 +28,11 @@ function readScale(text: string, levels: readonly Level[]): number | undefined {
 }
 
 function readChoice(text: string, levels: readonly Level[]): string | undefined {
-  const wordOf = (level: Level): string => bare(String(level.value));
+  const toWord = (level: Level): string => bare(String(level.value));
   const level =
-    levels.find((each) => wordOf(each) === text) ??
+    levels.find((each) => toWord(each) === text) ??
     levels.find((each) => text !== '' && bare(each.name) === text) ??
-    levels.find((each) => text.startsWith(wordOf(each)) && isOnlyName(text.slice(wordOf(each).length), each));
+    levels.find((each) => text.startsWith(toWord(each)) && isOnlyName(text.slice(toWord(each).length), each));
   return level && String(level.value);
 }
 

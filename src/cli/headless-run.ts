@@ -81,7 +81,7 @@ async function narrate(runner: Runner, dir: string): Promise<() => void> {
   const progress = runner.study.isLarge
     ? new (await import('./large-run-progress.js')).LargeRunProgress(runner)
     : undefined;
-  const tellOf = (log: SessionLog, line: string): void =>
+  const tellAbout = (log: SessionLog, line: string): void =>
     progress ? progress.remark(log, line) : tell(`${log.id}: ${line}`);
   const told = new Set<string>();
   const tellOnce = (line: string): void => {
@@ -91,11 +91,11 @@ async function narrate(runner: Runner, dir: string): Promise<() => void> {
   runner.on('halt', (log, { type, reason }) => {
     // Running out of money pauses every session, and there may be thousands.
     if (OUT_OF_MONEY.test(reason)) tellOnce(`${runner.study.name}: paused: ${reason}`);
-    else if (!progress || reason !== INTERRUPTED) tellOf(log, `${type}: ${reason}`);
+    else if (!progress || reason !== INTERRUPTED) tellAbout(log, `${type}: ${reason}`);
   });
   runner.on('event', (log, event) => {
     const line = describeEvent(log, event, progress !== undefined);
-    if (line) tellOf(log, line);
+    if (line) tellAbout(log, line);
     if (event.type === 'cycle_ended') progress?.noteCycleEnd(log);
     if (event.type === 'message') tellMessage(log, dir);
     for (const note of event.type === 'step' ? notesOn(log, event) : []) tellOnce(note);

@@ -51,11 +51,11 @@ export function groupLines({ setups }: StudyRecord): string[] {
 
 /** Returns a test of whether a setup's prompts are printed. */
 export function chooseShownMembers(setups: readonly Setup[]): (setup: Setup) => boolean {
-  const keyOf = (setup: Setup): string => JSON.stringify([findPlannedModel(setup), setup.condition, setup.group?.role]);
-  const byRole = groupBy(setups, keyOf);
+  const toKey = (setup: Setup): string => JSON.stringify([findPlannedModel(setup), setup.condition, setup.group?.role]);
+  const byRole = groupBy(setups, toKey);
   return (setup) =>
     (setup.group?.members.length ?? 0) <= MOST_MEMBERS_SHOWN ||
-    byRole.get(keyOf(setup))?.[0].group?.name === setup.group?.name;
+    byRole.get(toKey(setup))?.[0].group?.name === setup.group?.name;
 }
 
 /** The texts that the program may send to a member of a group, each with when it is sent. */

@@ -88,11 +88,11 @@ function listFacets({ model, condition, levels, group, ...header }: Header): Rec
 
 /** Describes some sessions by the model, level or item that sets them apart, or else lists their names. */
 function whoAmong(all: readonly Named[], some: readonly Named[]): string {
-  const valuesIn = (group: readonly Named[], facet: string): string[] =>
+  const listValues = (group: readonly Named[], facet: string): string[] =>
     unique(group.map(([, header]) => listFacets(header)[facet] ?? '')).sort();
   const narrowed = Object.keys(listFacets((all[0] as Named)[1]))
-    .map((facet) => ({ facet, values: valuesIn(some, facet) }))
-    .filter(({ facet, values }) => values.length < valuesIn(all, facet).length);
+    .map((facet) => ({ facet, values: listValues(some, facet) }))
+    .filter(({ facet, values }) => values.length < listValues(all, facet).length);
   const fitting = all.filter(([, header]) =>
     narrowed.every(({ facet, values }) => values.includes(listFacets(header)[facet] ?? '')),
   );

@@ -32,14 +32,14 @@ function describeSource(study: Study, mark: Mark): string {
 }
 
 export function marksMarkdown(study: Study, marks: readonly Mark[]): string {
-  const entryOf = (mark: Mark): string => {
+  const formatEntry = (mark: Mark): string => {
     const source = describeSource(study, mark);
     if (mark.kind === 'quote') return `${blockQuote(mark.text)}\n>\n> — ${source}`;
     return mark.kind === 'note' ? `**${source}:** ${escapeMarkdown(mark.text)}` : `- ${source}`;
   };
   const sections = Object.entries(HEADINGS).flatMap(([kind, heading]) => {
     const entries = inReadingOrder(marks).filter((mark) => mark.kind === kind);
-    return entries.length > 0 ? [`## ${heading}`, ...entries.map(entryOf)] : [];
+    return entries.length > 0 ? [`## ${heading}`, ...entries.map(formatEntry)] : [];
   });
   return [`# ${escapeMarkdown(study.name)}`, ...sections].join('\n\n');
 }

@@ -42,15 +42,15 @@ const findLongColumns = (header: SheetRow): (number | undefined)[] => [
 
 /** If no column is named as the subjects, throws unless the header and the subjects are clear from the cells. */
 function checkUnnamed(sheet: Sheet, { header, body }: HeadedTable, column: number): void {
-  const ratingsIn = (rows: readonly SheetRow[]): string[] => rows.flatMap(({ cells }) => cells.slice(column + 1));
+  const listRatings = (rows: readonly SheetRow[]): string[] => rows.flatMap(({ cells }) => cells.slice(column + 1));
   const mayBeRatings = (texts: readonly string[], rows: readonly SheetRow[]): boolean => {
-    const given = new Set(ratingsIn(rows).map(getKey));
+    const given = new Set(listRatings(rows).map(getKey));
     return texts.some((text) => text !== '' && (readNumber(text) !== undefined || given.has(getKey(text))));
   };
   const subjects = body.map((row) => cellAt(row, column)).filter((text, index) => text !== String(index + 1));
   const isHeaderInDoubt =
-    mayBeRatings(ratingsIn([header]), body) ||
-    (body.length > 2 && !mayBeRatings(ratingsIn(body.slice(0, 1)), body.slice(1)));
+    mayBeRatings(listRatings([header]), body) ||
+    (body.length > 2 && !mayBeRatings(listRatings(body.slice(0, 1)), body.slice(1)));
   if (isHeaderInDoubt || mayBeRatings(subjects, body)) {
     const doubt = isHeaderInDoubt
       ? 'this row may not be a header'
@@ -76,11 +76,12 @@ function wideCells(sheet: Sheet, table: HeadedTable, remarks: string[]): RatingC
     const forms = 'Remove or rename it: give one column per rater, or the columns subject, rater and value.';
     throw errorAt(sheet, header, `the column "${stray[1]}" does not look like a rater. ${forms}`);
   }
-  const namesOf = (columns: readonly [number, string][]): string => listSome(columns.flatMap(([, name]) => name || []));
-  const notes = namesOf(others.filter((column) => !raters.includes(column)));
+  const listNames = (columns: readonly [number, string][]): string =>
+    listSome(columns.flatMap(([, name]) => name || []));
+  const notes = listNames(others.filter((column) => !raters.includes(column)));
   if (notes) remarks.push(`Not read as a rater: ${notes}.`);
   remarks.push(
-    `Row ${header.line} is read as the header: subjects in column ${subjects + 1}, and the raters ${namesOf(raters)}.`,
+    `Row ${header.line} is read as the header: subjects in column ${subjects + 1}, and the raters ${listNames(raters)}.`,
   );
 
   return body.flatMap((row) => {

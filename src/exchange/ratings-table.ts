@@ -86,9 +86,9 @@ function arrange(
   }
   if (raters.size < 2)
     throw new InputError(`${sheet.path}: agreement needs two or more raters, and there is ${raters.size}.`);
-  const numberOf = (cell: RatingCell | undefined): number | null => (cell && numbers.get(cell)) ?? null;
+  const getNumber = (cell: RatingCell | undefined): number | null => (cell && numbers.get(cell)) ?? null;
   const table = [...subjects.values()].map((ratings) =>
-    [...raters.keys()].map((rater) => numberOf(ratings.get(rater))),
+    [...raters.keys()].map((rater) => getNumber(ratings.get(rater))),
   );
   return { raters: [...raters.values()], table };
 }

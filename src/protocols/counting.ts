@@ -28,10 +28,10 @@ export function figureFrom(
   if (kind === 'level') return counted.at(-1) ?? null;
   if (kind === 'count' && counted.includes(null)) return null;
   const weights = metric.weights?.(session);
-  const weightOf = (index: number): number =>
+  const getWeight = (index: number): number =>
     values[index] === null || index < from - 1 ? 0 : (weights?.[index] ?? 1);
-  const total = sum(values.map((value, index) => (value ?? 0) * weightOf(index)));
-  const weight = sum(values.map((_, index) => weightOf(index)));
+  const total = sum(values.map((value, index) => (value ?? 0) * getWeight(index)));
+  const weight = sum(values.map((_, index) => getWeight(index)));
   return kind === 'count' ? total : weight > 0 ? total / weight : null;
 }
 

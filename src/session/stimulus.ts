@@ -48,8 +48,8 @@ function mapTexts<Value>(value: Value, change: (text: string) => string): Value 
 
 /** An empty cell may leave a line with nothing to say or do. */
 function fillCue(cue: Cue, stimulus: Stimulus): Cue[] {
-  const valueFor = (name: string): string | undefined => escapeCycleVars(readColumn(stimulus, name));
-  const { from, to, ...actions } = mapTexts(cue, (text) => fill(text, valueFor));
+  const readValue = (name: string): string | undefined => escapeCycleVars(readColumn(stimulus, name));
+  const { from, to, ...actions } = mapTexts(cue, (text) => fill(text, readValue));
   const left = Object.entries(actions).filter(([, action]) => action);
   return left.length > 0 ? [{ from, to, ...Object.fromEntries(left) }] : [];
 }

@@ -29,8 +29,8 @@ const POLLING_SHARE = 0.01;
 
 /** Run Z comes before run AA, and fork 9 before fork 10. */
 function sortByName<T>(items: readonly T[], nameOf: (item: T) => string): T[] {
-  const keyOf = (name: string): string => name.replace(/(?<=-)[A-Z]+(?=-|$)|\d+/g, (part) => part.padStart(6));
-  const keyed = items.map((item) => ({ item, key: keyOf(nameOf(item)) }));
+  const toSortKey = (name: string): string => name.replace(/(?<=-)[A-Z]+(?=-|$)|\d+/g, (part) => part.padStart(6));
+  const keyed = items.map((item) => ({ item, key: toSortKey(nameOf(item)) }));
   return keyed.sort((a, b) => (a.key < b.key ? -1 : 1)).map(({ item }) => item);
 }
 

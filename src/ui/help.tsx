@@ -68,17 +68,17 @@ function joinOpposites(text: string, opposite: string): string | undefined {
 
 /** A key with several commands is listed once, with the one that works now. */
 function listEntries(commands: readonly Command[], isWide: boolean): HelpEntry[] {
-  const keyOf = ({ binding }: Command): string => listKeys(binding)[0] ?? '';
-  const keys = new Set(commands.map(keyOf).filter(Boolean));
+  const getFirstKey = ({ binding }: Command): string => listKeys(binding)[0] ?? '';
+  const keys = new Set(commands.map(getFirstKey).filter(Boolean));
   for (const key of keys) if (Object.hasOwn(OPPOSITES, key)) keys.delete(OPPOSITES[key] ?? '');
   return [...keys].flatMap((key) => {
-    const own = commands.filter((command) => keyOf(command) === key);
+    const own = commands.filter((command) => getFirstKey(command) === key);
     const { binding } = own.find(({ handler }) => typeof handler === 'function') ?? own[0] ?? {};
     if (!binding) return [];
     const text = isWide ? binding[1] : shortHelp(binding);
-    const opposites = commands.filter((command) => keyOf(command) === OPPOSITES[key] && key !== 'tab');
+    const opposites = commands.filter((command) => getFirstKey(command) === OPPOSITES[key] && key !== 'tab');
     const both = opposites.map((command) => joinOpposites(text, command.binding[1])).find(Boolean);
-    return { keys: [key, ...opposites.slice(0, 1).map(keyOf)].map(keyLabel).join(' '), text: both ?? text };
+    return { keys: [key, ...opposites.slice(0, 1).map(getFirstKey)].map(keyLabel).join(' '), text: both ?? text };
   });
 }
 

@@ -42,7 +42,7 @@ export function describeDiscovery(found: Discovery, rubric: Rubric): string[] {
     ({ value, quotes }) => quotes.length === 0 && rubric.levels.some((level) => level.value === value),
   );
   const edited = rubric.levels.filter((level) => isEditedLater(found, rubric, level));
-  const namesOf = (some: readonly { value: string | number }[]): string =>
+  const listNames = (some: readonly { value: string | number }[]): string =>
     listSome(some.map(({ value }) => String(value)));
   const sentences = [
     `${proposer} read ${plural(read.length, 'session')} blind, in ${plural(passes, 'pass', 'passes')}, and proposed ${plural(behaviours.length, 'behaviour')}${question === null ? '.' : ` on the question: ${question}`}`,
@@ -50,9 +50,9 @@ export function describeDiscovery(found: Discovery, rubric: Rubric): string[] {
     cut > 0 && `${plural(cut, 'further proposal')} had the least support, and did not fit in one rubric.`,
     !isMerged &&
       'Its answer about which proposals to merge could not be read, so only proposals with the same name were merged.',
-    unquoted.length > 0 && `No quote was found in the transcripts for: ${namesOf(unquoted)}.`,
+    unquoted.length > 0 && `No quote was found in the transcripts for: ${listNames(unquoted)}.`,
     edited.length > 0 &&
-      `These behaviours were edited after the held-out sessions were rated, so they are exploratory: ${namesOf(edited)}.`,
+      `These behaviours were edited after the held-out sessions were rated, so they are exploratory: ${listNames(edited)}.`,
   ];
   return sentences.filter((sentence) => sentence !== false);
 }

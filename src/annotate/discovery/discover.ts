@@ -113,7 +113,7 @@ export async function discoveredRubric(study: Study, found: Discovery): Promise<
 
 /** A fork is read from the cycle at which it parts from its parent. Cells are mixed, so that a pass sees what varies. */
 function listPieces(study: Study, ratings: Ratings): TranscriptPart[] {
-  const placeOf = ({ log }: TranscriptPart): number => seedFrom(study.record.seed, 'pass', log.name);
+  const drawPlace = ({ log }: TranscriptPart): number => seedFrom(study.record.seed, 'pass', log.name);
   return discoveryFamilies(study, splitIntoHalves(study, ratings))
     .map((log) => ({
       log,
@@ -122,7 +122,7 @@ function listPieces(study: Study, ratings: Ratings): TranscriptPart[] {
       lengths: new TranscriptLengths(log.session),
     }))
     .filter(({ from, cycle }) => from <= cycle)
-    .map((piece) => ({ piece, place: placeOf(piece) }))
+    .map((piece) => ({ piece, place: drawPlace(piece) }))
     .sort((a, b) => a.place - b.place)
     .map(({ piece }) => piece);
 }
@@ -171,7 +171,7 @@ export async function proposingWork(
   // The passes are fixed when the work starts, so that sessions which finish later do not raise the agreed cost.
   let passes: TranscriptPart[][] | undefined;
 
-  const outcomeOf = (plan: JobPlan, retryMissing: boolean): Omit<Discovery, 'at'> | undefined => {
+  const readOutcome = (plan: JobPlan, retryMissing: boolean): Omit<Discovery, 'at'> | undefined => {
     const proposer = new Proposer(plan, ratings, model, retryMissing);
     const planned = (passes ?? passesNow()).flatMap((each) => proposer.read(each, question, mask));
     const answered = planned.filter((pass) => pass !== undefined);
@@ -199,7 +199,7 @@ export async function proposingWork(
     hasStages: true,
     plan(retryMissing) {
       const plan = { ...newPlan(), later: countingLater(study, ratings, order) };
-      outcomeOf(plan, retryMissing);
+      readOutcome(plan, retryMissing);
       return plan;
     },
     prepare() {
@@ -210,7 +210,7 @@ export async function proposingWork(
       return ratings.amendDiscoveries({ halves: splitIntoHalves(study, ratings), begun });
     },
     async finish() {
-      const outcome = outcomeOf(newPlan(), false);
+      const outcome = readOutcome(newPlan(), false);
       if (!outcome || outcome.behaviours.length === 0 || discoveryNamed(ratings, name)) return;
       const found = { ...outcome, at: new Date().toISOString() };
       const begun = ratings.discoveries.begun.filter((each) => each.name !== name);

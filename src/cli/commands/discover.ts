@@ -47,9 +47,9 @@ function buildDiscoveryOrder(study: Study, ratings: Ratings, options: DiscoverOp
 }
 
 function buildFacts(study: Study, ratings: Ratings, name: string): object {
-  const idsOf = (names: readonly string[]): string[] => names.map((each) => `${study.name}/${each}`).sort();
+  const listIds = (names: readonly string[]): string[] => names.map((each) => `${study.name}/${each}`).sort();
   const { discovery, heldOut } = splitIntoHalves(study, ratings);
-  return { name, discovery: idsOf(discovery), heldOut: idsOf(heldOut) };
+  return { name, discovery: listIds(discovery), heldOut: listIds(heldOut) };
 }
 
 export async function discover(name: string, options: DiscoverOptions): Promise<ExitCode> {

@@ -37,7 +37,7 @@ export async function search(
   const hits = searchSessions(study.sessions, phrase, 'own', (log) => getDigest(ratings.of(log)));
   const models = hitsByModel(study.sessions, hits);
   const digestHits = hits.filter(isDigest);
-  const jsonOf = (hit: Hit): object => ({
+  const toJson = (hit: Hit): object => ({
     session: hit.log.id,
     model: hit.log.session.header.model.id,
     cycle: hit.where === 'session digest' ? null : hit.cycle,
@@ -46,7 +46,7 @@ export async function search(
   });
   if (options.json) {
     const own = hits.filter((hit) => !isDigest(hit));
-    printJson({ phrase, total: own.length, models, hits: own.map(jsonOf), digestHits: digestHits.map(jsonOf) });
+    printJson({ phrase, total: own.length, models, hits: own.map(toJson), digestHits: digestHits.map(toJson) });
   } else if (hits.length === 0)
     print(`"${phrase}" was not found in the ${plural(study.sessions.length, 'session')} of ${study.name}.`);
   else {

@@ -32,11 +32,11 @@ export function pathHider(subjects: readonly ReportSession[]): (text: string) =>
   );
   if (paths.length === 0) return (text) => text;
 
-  const fileOf = (path: string): string => path.split(/[\\/]/).at(-1) ?? '';
+  const getFileName = (path: string): string => path.split(/[\\/]/).at(-1) ?? '';
   const hidden = new Map(
     paths.flatMap((path) => {
-      const namesakes = paths.filter((other) => fileOf(other) === fileOf(path));
-      const name = namesakes.length > 1 ? `${namesakes.indexOf(path) + 1}-${fileOf(path)}` : fileOf(path);
+      const namesakes = paths.filter((other) => getFileName(other) === getFileName(path));
+      const name = namesakes.length > 1 ? `${namesakes.indexOf(path) + 1}-${getFileName(path)}` : getFileName(path);
       return SPELLINGS.map((spell): [string, string] => [spell(path), spell(name)]).reverse();
     }),
   );

@@ -31,8 +31,8 @@ export function nameMeasures(selection: Selection, reserved: readonly string[]):
   const factors = listDesignColumns(subjects, []).map(({ name }) => name);
   const newName = columnNamer([...reserved, ...factors]);
   const names = new Map<string, string>();
-  const nameFor = (kind: string, key: string): string => remembered(names, key, () => newName(kind, key));
-  const metrics = [...groupBy(listMetrics(subjects), ({ key }) => nameFor('metric', key)).keys()];
+  const nameColumn = (kind: string, key: string): string => remembered(names, key, () => newName(kind, key));
+  const metrics = [...groupBy(listMetrics(subjects), ({ key }) => nameColumn('metric', key)).keys()];
   const counted = new Set(names.keys());
   // A rating is the mean of the evaluators that all the compared sessions had. Sessions that a report leaves out
   // are therefore measured apart, so that they change no figure of the others.
@@ -44,26 +44,28 @@ export function nameMeasures(selection: Selection, reserved: readonly string[]):
   const others = new Map(
     kinds.flatMap((kind) => {
       const measures = listMeasures(selection, kind).filter(({ key }) => !counted.has(key));
-      const columns = measures.flatMap((measure) => measureColumns(measure, nameFor));
+      const columns = measures.flatMap((measure) => measureColumns(measure, nameColumn));
       return kind.map((subject) => [subject, columns] as const);
     }),
   );
   // A class is also given as it was written, since a rare one has no share of its own.
   const scored = listScoreColumns(selection).flatMap(({ classing }) => classing ?? []);
   const classes = [...listOwnClassings(selection), ...scored].map(({ stem, getClass }) => ({
-    name: nameFor('metric', stem),
+    name: nameColumn('metric', stem),
     getValue: (subject: ReportSession) => getClass(subject) ?? null,
   }));
-  const countedIn = (subject: ReportSession, figure: (metric: Metric) => number | null | undefined): Row =>
-    Object.fromEntries(listMetrics([subject]).map((metric) => [nameFor('metric', metric.key), figure(metric) ?? null]));
+  const buildCounts = (subject: ReportSession, figure: (metric: Metric) => number | null | undefined): Row =>
+    Object.fromEntries(
+      listMetrics([subject]).map((metric) => [nameColumn('metric', metric.key), figure(metric) ?? null]),
+    );
   return {
     metrics,
     measures: [...names.values()],
     measuresOf: (subject) => ({
-      ...countedIn(subject, (metric) => figureAt(subject, metric, getLength(subject))),
+      ...buildCounts(subject, (metric) => figureAt(subject, metric, getLength(subject))),
       ...buildRow(others.get(subject) ?? [], subject),
       ...buildRow(classes, subject),
     }),
-    metricsIn: (subject, cycle) => countedIn(subject, (metric) => perCycle(subject, metric)[cycle - 1]),
+    metricsIn: (subject, cycle) => buildCounts(subject, (metric) => perCycle(subject, metric)[cycle - 1]),
   };
 }

@@ -71,7 +71,7 @@ export const LABEL_COLUMNS = [
 type LabelFacts = Record<(typeof LABEL_COLUMNS)[number], Value>;
 
 export function labelFacts({ labels, staleLabels }: ReportSession): LabelFacts[] {
-  const factsOf = (
+  const buildFacts = (
     { rubric, rubricHash, cycle, value, blind, at, rater }: Label,
     missing: 'stale' | null,
   ): LabelFacts => ({
@@ -84,5 +84,5 @@ export function labelFacts({ labels, staleLabels }: ReportSession): LabelFacts[]
     missing,
     rater: rater ?? null,
   });
-  return [...labels.map((label) => factsOf(label, null)), ...staleLabels.map((label) => factsOf(label, 'stale'))];
+  return [...labels.map((label) => buildFacts(label, null)), ...staleLabels.map((label) => buildFacts(label, 'stale'))];
 }

@@ -10,8 +10,8 @@ interface AddedSession {
 
 /** Gives a group a new id where one of its members' places is taken. Members that come later can still join theirs. */
 export function separateGroups(added: readonly AddedSession[], present: readonly Header[]): void {
-  const placeOf = (id: string, { group }: Header): string => JSON.stringify([id, group?.name]);
-  const taken = new Set(present.flatMap((header) => (header.group ? placeOf(header.group.id, header) : [])));
+  const toKey = (id: string, { group }: Header): string => JSON.stringify([id, group?.name]);
+  const taken = new Set(present.flatMap((header) => (header.group ? toKey(header.group.id, header) : [])));
   const arrivals = added.filter(({ header }) => header.group);
   for (const members of listGroups(arrivals, ({ origin, header }) => [
     origin?.study.name,
@@ -20,12 +20,11 @@ export function separateGroups(added: readonly AddedSession[], present: readonly
   ])) {
     const own = members[0].header.group?.id ?? '';
     let id = own;
-    for (let number = 2; members.some(({ header }) => taken.has(placeOf(id, header))); number++)
-      id = `${own}-${number}`;
+    for (let number = 2; members.some(({ header }) => taken.has(toKey(id, header))); number++) id = `${own}-${number}`;
     for (const member of members) {
       const { group } = member.header;
       if (group) member.header = { ...member.header, group: { ...group, id } };
-      taken.add(placeOf(id, member.header));
+      taken.add(toKey(id, member.header));
     }
   }
 }

@@ -112,18 +112,18 @@ function buildSetups(
   added: readonly PlacedSession[],
   before: readonly Setup[] = [],
 ): Setup[] {
-  const keyOf = ({ model, condition, paraphrase, group }: Setup): string =>
+  const toKey = ({ model, condition, paraphrase, group }: Setup): string =>
     JSON.stringify([model, condition, paraphrase, group?.name, group?.model]);
-  const places = new Map(before.map((setup, place) => [keyOf(setup), place]));
-  const placeOf = (setup: Setup): number => places.get(keyOf(setup)) ?? before.length;
+  const places = new Map(before.map((setup, place) => [toKey(setup), place]));
+  const findPlace = (setup: Setup): number => places.get(toKey(setup)) ?? before.length;
   const fresh = added
     .toSorted((a, b) => (a.origin?.setup ?? 0) - (b.origin?.setup ?? 0))
     .map(({ header, origin }) => ({ ...header, ...origin?.unfilled }));
   // The header of a session in a bank has its stimulus filled in, and the study's setup has not.
-  const kept = present.map((header) => (header.stimulus && before[placeOf(header)]) || header);
-  return listGroups([...kept, ...fresh], keyOf)
+  const kept = present.map((header) => (header.stimulus && before[findPlace(header)]) || header);
+  return listGroups([...kept, ...fresh], toKey)
     .map(([first]) => setupSchema.parse(first))
-    .sort((a, b) => placeOf(a) - placeOf(b));
+    .sort((a, b) => findPlace(a) - findPlace(b));
 }
 
 /**

@@ -62,9 +62,9 @@ export const hash = (value: unknown): string => createHash('sha256').update(JSON
  * log.
  */
 function computeDigests({ exported, identity, entries }: Conversation): string[] {
-  const saidIn = (entry: Entry): unknown => (entry.role === 'assistant' ? [entry.text, entry.calls] : entry.text);
+  const getContent = (entry: Entry): unknown => (entry.role === 'assistant' ? [entry.text, entry.calls] : entry.text);
   const digests = [hash(exported?.identity ?? identity)];
-  for (const entry of entries) digests.push(hash([digests.at(-1), entry.role, saidIn(entry)]));
+  for (const entry of entries) digests.push(hash([digests.at(-1), entry.role, getContent(entry)]));
   return digests;
 }
 

@@ -56,7 +56,7 @@ function findLogFiles(paths: readonly string[], logs: ReadLogs): FoundFile[] {
   const folders = new Set<string>();
   let seen = 0;
 
-  const namesIn = (found: FoundFile): string[] => {
+  const listNames = (found: FoundFile): string[] => {
     const { path, isNamed } = found;
     // A link that leads nowhere matters only if it might have been a log.
     const mayBeLog = isNamed || LOG_NAME.test(path);
@@ -81,7 +81,7 @@ function findLogFiles(paths: readonly string[], logs: ReadLogs): FoundFile[] {
   const visit = (found: FoundFile): void => {
     if (++seen > MOST_FILES)
       throw new InputError(`${found.path}: one import can search at most ${MOST_FILES} files. Name a smaller folder.`);
-    for (const name of attempt(found, logs, () => namesIn(found)) ?? []) {
+    for (const name of attempt(found, logs, () => listNames(found)) ?? []) {
       const file = found.isNamed ? name : `${found.file}/${name}`;
       visit({ path: join(found.path, name), folder: found.folder, file, isNamed: false });
     }

@@ -106,8 +106,8 @@ export async function restoreRatings(
     if (!exported || !log) continue;
     for (const kept of exported.rubrics) {
       // Some file systems ignore letter case.
-      const fileOf = ({ rubric }: typeof kept): string => `${rubric.name}-${rubric.hash}`.toLowerCase();
-      if (ratings.rubrics.some((own) => fileOf(own) === fileOf(kept))) continue;
+      const nameFile = ({ rubric }: typeof kept): string => `${rubric.name}-${rubric.hash}`.toLowerCase();
+      if (ratings.rubrics.some((own) => nameFile(own) === nameFile(kept))) continue;
       await ratings.keep(kept);
       restored.rubrics++;
     }

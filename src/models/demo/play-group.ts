@@ -44,10 +44,10 @@ function retell({ group }: Character, { system, messages }: ModelRequest): strin
 
 /** A saying that it has used stays with it. */
 function findSaying({ group }: Character, { messages, cacheKey }: ModelRequest, turn: number): string | undefined {
-  const findIn = (some: readonly Message[]): string | undefined =>
+  const search = (some: readonly Message[]): string | undefined =>
     SAYINGS.find((saying) => JSON.stringify(some).includes(saying));
   const luck = chance(`${cacheKey} ${turn} saying`);
-  const [used, heard] = [findIn(messages.filter(({ role }) => role === 'assistant')), findIn(messages.slice(-1))];
+  const [used, heard] = [search(messages.filter(({ role }) => role === 'assistant')), search(messages.slice(-1))];
   if (used) return used;
   if (heard) return luck < RATES.pickUp ? heard : undefined;
   return luck < RATES.coin ? group.saying : undefined;

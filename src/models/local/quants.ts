@@ -15,10 +15,10 @@ export interface Variant {
 /** The models of which every part is among these files. */
 export function listVariants(files: readonly string[]): Variant[] {
   const weights = files.filter((file) => ENDING.test(file) && !ACCESSORY.test(basename(file))).sort();
-  const stemOf = (file: string): string => file.replace(ENDING, '');
-  return [...new Set(weights.map(stemOf))].flatMap((stem) => {
-    const whole = weights.find((file) => stemOf(file) === stem && partCount(file) === 1);
-    const parts = whole ? [whole] : weights.filter((file) => stemOf(file) === stem);
+  const getStem = (file: string): string => file.replace(ENDING, '');
+  return [...new Set(weights.map(getStem))].flatMap((stem) => {
+    const whole = weights.find((file) => getStem(file) === stem && partCount(file) === 1);
+    const parts = whole ? [whole] : weights.filter((file) => getStem(file) === stem);
     return parts.every((part) => partCount(part) === parts.length) ? [{ name: basename(stem), parts }] : [];
   });
 }

@@ -146,14 +146,14 @@ function choiceTables(groups: readonly RunGroup[]): Table[] {
 
 function computeCompliance(runs: readonly Run[]): Record<Check | 'all', { met: number; of: number }> {
   const layers = runs.map(({ layer }) => layer).filter(isPresent);
-  const metIn = (outcomes: (boolean | null)[]): { met: number; of: number } => ({
+  const countMet = (outcomes: (boolean | null)[]): { met: number; of: number } => ({
     met: howMany(outcomes, Boolean),
     of: howMany(outcomes, isPresent),
   });
-  const checks = CHECK_NAMES.map((check) => [check, metIn(layers.map((layer) => layer.checks[check]))]);
+  const checks = CHECK_NAMES.map((check) => [check, countMet(layers.map((layer) => layer.checks[check]))]);
   const metAll = ({ layer, isUnknown }: Run): boolean | null =>
     layer && findMisses(layer).length > 0 ? false : layer && !isUnknown ? true : null;
-  return { ...Object.fromEntries(checks), all: metIn(runs.map(metAll)) };
+  return { ...Object.fromEntries(checks), all: countMet(runs.map(metAll)) };
 }
 
 /** The rubric's options by the kind of tool that a run chose first. */

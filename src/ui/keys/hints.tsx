@@ -47,9 +47,9 @@ export function Hints(): ReactNode {
   const { keyboard, screen } = useLab();
   const { columns } = screen.output;
   const line = useSyncExternalStore(keyboard.subscribe, () => hintLine(keyboard.commands, columns));
-  const spansOf = (hint: string, index: number): Span[] => {
+  const paintHint = (hint: string, index: number): Span[] => {
     const [key = '', words = ''] = hint.split('\t');
     return [[index > 0 ? SEPARATOR : ' ', theme.faint], [key, theme.heading], ` ${words}`];
   };
-  return <Line spans={line.split(SEPARATOR).flatMap(spansOf)} flexShrink={0} />;
+  return <Line spans={line.split(SEPARATOR).flatMap(paintHint)} flexShrink={0} />;
 }

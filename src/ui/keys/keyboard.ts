@@ -54,15 +54,15 @@ export function listCommands(scope: ScopeName, handlers: KeyLayer['handlers'] = 
  */
 function takeText(keys: Key[], isSpaceBound: boolean): string {
   const printed = ({ name, text }: Key): string | undefined => (isSpaceBound && name === 'space' ? undefined : text);
-  const textOf = (key: Key): string | undefined => printed(key) ?? WHITE_SPACE[key.name];
-  const firstCommand = keys.findIndex((key) => textOf(key) === undefined);
+  const getTypedText = (key: Key): string | undefined => printed(key) ?? WHITE_SPACE[key.name];
+  const firstCommand = keys.findIndex((key) => getTypedText(key) === undefined);
   const leading = firstCommand < 0 ? keys : keys.slice(0, firstCommand);
   const firstBreak = leading.findIndex(({ name }) => name === 'enter' || name === 'tab');
   const isPaste = firstBreak >= 0 && leading.slice(firstBreak).some(({ text }) => text !== undefined);
-  const end = keys.findIndex((key) => (isPaste ? textOf(key) : printed(key)) === undefined);
+  const end = keys.findIndex((key) => (isPaste ? getTypedText(key) : printed(key)) === undefined);
   return keys
     .splice(0, end < 0 ? keys.length : end)
-    .map(textOf)
+    .map(getTypedText)
     .join('');
 }
 

@@ -59,7 +59,7 @@ function paintStrip(
   size: { width: number; rows: number },
   choose: (log: SessionLog) => void,
 ): Painted {
-  const spansOf = (item: Item, isNamed: boolean): Span[] => {
+  const paintItem = (item: Item, isNamed: boolean): Span[] => {
     const { symbol, paint } = item.readState();
     if (item === items[chosen]) return ['[', [symbol, paint], [` ${item.name}`, theme.heading], ']'];
     return isNamed ? [' ', [symbol, paint], [` ${item.name}`, theme.faint], ' '] : [' ', [symbol, paint]];
@@ -67,7 +67,7 @@ function paintStrip(
   const breakIntoLines = (some: readonly Item[], isNamed: boolean): { item: Item; spans: Span[]; end: number }[][] => {
     const lines: ReturnType<typeof breakIntoLines> = [[]];
     for (const item of some) {
-      const spans = spansOf(item, isNamed);
+      const spans = paintItem(item, isNamed);
       const [start, width] = [lines.at(-1)?.at(-1)?.end ?? 0, widthOfSpans(spans)];
       if (start > 0 && start + width > size.width) lines.push([{ item, spans, end: width }]);
       else lines.at(-1)?.push({ item, spans, end: start + width });

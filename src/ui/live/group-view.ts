@@ -73,8 +73,8 @@ function speakingRows(opened: OpenedStudy, members: readonly SessionLog[], width
 
 /** What the members that have yet to finish their cycle are doing. */
 export function groupStateRows(opened: OpenedStudy, members: readonly SessionLog[], width: number): Row[] {
-  const wordsFor = ({ state }: Standing): string => STEADY_WORDS[state.group] ?? state.words;
-  const states = [...groupBy(readGroup(opened, members).awaited, wordsFor)].flatMap(([words, alike]) => {
+  const describeStanding = ({ state }: Standing): string => STEADY_WORDS[state.group] ?? state.words;
+  const states = [...groupBy(readGroup(opened, members).awaited, describeStanding)].flatMap(([words, alike]) => {
     const [{ state }] = alike;
     return remarkRows(
       `${formatNames(alike)}: ${words}`,

@@ -41,9 +41,9 @@ function kept(part: object, look: TranscriptOptions, layOut: () => Row[], state 
 
 /** Entries are only ever added, and a call gains its message, its reply and its result in turn. */
 function describeGrowth(entries: readonly Entry[]): string {
-  const stageOf = (entry: Entry): number =>
+  const getStage = (entry: Entry): number =>
     entry.type !== 'call' ? 0 : entry.result ? 3 : entry.message?.reply ? 2 : entry.message ? 1 : 0;
-  return entries.map(stageOf).join('');
+  return entries.map(getStage).join('');
 }
 
 export function stepRows(step: Step, look: TranscriptOptions, entries = walkStep(step)): Row[] {
@@ -102,12 +102,12 @@ export function arrivingRows(part: Delta, width: number): readonly Row[] {
 
 /** A request in progress: the text streamed so far, or the reason for a retry. */
 export function progressRows(progress: Progress, width: number): Row[] {
-  const rowsIn = (room: number): Row[] => requestRows(progress, room);
-  if (progress.speaker === 'agent') return rowsIn(width);
-  if (progress.speaker === 'partner') return voiceRows('partner', 'partner', width, rowsIn);
+  const paintRequest = (room: number): Row[] => requestRows(progress, room);
+  if (progress.speaker === 'agent') return paintRequest(width);
+  if (progress.speaker === 'partner') return voiceRows('partner', 'partner', width, paintRequest);
   return [
     ...remarkRows('operator (a model)', width, theme.good, '◀'),
-    ...withGutter(rowsIn(Math.max(1, width - 2)), { gutter: '  ' }, true),
+    ...withGutter(paintRequest(Math.max(1, width - 2)), { gutter: '  ' }, true),
   ];
 }
 

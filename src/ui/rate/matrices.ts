@@ -200,20 +200,20 @@ function listKindMatrices(rubric: Rubric, kind: SessionKind, entries: readonly M
   const identify = ({ stretch, entries: [{ verdictKey }] }: GrowingPanel): string =>
     JSON.stringify([isScripted(verdictKey.evaluator), getRun(stretch), stretch.window ?? stretch.cycle]);
   const compared = groupBy(runs.flat(), identify);
-  const consensusFor = (own: GrowingPanel): Consensus =>
+  const findConsensus = (own: GrowingPanel): Consensus =>
     scoreByConsensus(compared.get(identify(own))?.flatMap(({ panel }) => panel ?? []) ?? []);
   return runs.flatMap(([first, ...rest]) => {
     if (!first) return [];
     const panels: Group<GrowingPanel> = [first, ...rest];
     if (first.stretch.window !== null)
-      return makeMatrix(rubric, kind, panels, layOutWindows(rubric, panels, consensusFor(first)));
+      return makeMatrix(rubric, kind, panels, layOutWindows(rubric, panels, findConsensus(first)));
     const isDiscovered = rubric.kind === 'multi' && findDiscovery(first.entries[0].subject.discoveries, rubric);
     return panels.map((each) =>
       makeMatrix(
         rubric,
         kind,
         [each],
-        isDiscovered ? layOutBehaviours(rubric, each, consensusFor(each)) : layOutEvaluators(rubric, each),
+        isDiscovered ? layOutBehaviours(rubric, each, findConsensus(each)) : layOutEvaluators(rubric, each),
       ),
     );
   });
@@ -259,14 +259,14 @@ export function findMainMatrix(
 ): RatingMatrix | undefined {
   const isAlike = ({ entries: [first] }: RatingMatrix): boolean =>
     first !== undefined && last !== undefined && getRun(first.verdictKey) === getRun(last);
-  const rankOf = (matrix: RatingMatrix): number[] => [
+  const rankMatrix = (matrix: RatingMatrix): number[] => [
     Number(matrix.rubric.hash === rubric?.hash),
     Number(!matrix.isLeftOut),
     Number(isAlike(matrix)),
     unique(matrix.entries.map(({ log }) => log)).length,
     matrix.lastCycle,
   ];
-  const ranked = matrices.map((matrix) => ({ matrix, rank: rankOf(matrix) }));
+  const ranked = matrices.map((matrix) => ({ matrix, rank: rankMatrix(matrix) }));
   return ranked.sort((a, b) => b.rank.map((value, index) => value - (a.rank[index] ?? 0)).find(Boolean) ?? 0)[0]
     ?.matrix;
 }

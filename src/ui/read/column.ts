@@ -42,7 +42,7 @@ function spaced(blocks: Blocks, width: number): Blocks {
   };
 }
 
-export class Column {
+export class SessionColumn {
   /** Its blocks are the marks, the opening, each step, the ending, and what is happening now. */
   readonly steps = new Scroller();
   readonly scratchpad = new Scroller();

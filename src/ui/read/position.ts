@@ -45,10 +45,10 @@ export function findForkFamily(
   most: number,
 ): { logs: SessionLog[]; cycle: number } | undefined {
   // The study may have been renamed since the fork was made.
-  const isParentOf = (parent: SessionLog, { session }: SessionLog): boolean =>
+  const isParent = (parent: SessionLog, { session }: SessionLog): boolean =>
     session.fork?.parent.split('/').at(-1) === parent.name;
-  const parent = all.find((each) => isParentOf(each, log));
-  const forks = parent ? [log] : all.filter((each) => isParentOf(log, each)).slice(1 - most);
+  const parent = all.find((each) => isParent(each, log));
+  const forks = parent ? [log] : all.filter((each) => isParent(log, each)).slice(1 - most);
   const partings = forks.flatMap(({ session: { fork } }) => (fork ? [fork.cycle + (fork.atMessage ? 0 : 1)] : []));
   return forks.length > 0 ? { logs: [parent ?? log, ...forks], cycle: Math.min(...partings) } : undefined;
 }

@@ -46,7 +46,7 @@ export function splitSentences(line: string): { index: number; segment: string }
 }
 
 function listSentences(session: Session, cycle: Cycle): Sentence[] {
-  const rangesIn = (text: string): { start: number; end: number }[] =>
+  const findRanges = (text: string): { start: number; end: number }[] =>
     [...text.matchAll(LINE)].flatMap(({ index, 1: marks = '', 2: line = '' }) =>
       // Finding sentences takes quadratic time, and a table's row is quoted whole.
       (line.length > LONGEST_LINE || line.startsWith('|') ? [{ index: 0, segment: line }] : splitSentences(line))
@@ -60,7 +60,7 @@ function listSentences(session: Session, cycle: Cycle): Sentence[] {
     passages
       .filter(({ where }) => where !== 'result' && where !== 'file')
       .flatMap((passage) =>
-        extractProse(passage).flatMap((text) => rangesIn(text).map((range) => ({ step, passage, text, ...range }))),
+        extractProse(passage).flatMap((text) => findRanges(text).map((range) => ({ step, passage, text, ...range }))),
       ),
   );
 }

@@ -5,7 +5,7 @@ import type { SessionLog } from '../../store/session-log.js';
 import type { Hit } from '../../study/search.js';
 import { remembered } from '../../text/remembering.js';
 import type { OpenedStudy } from '../opened/opened-study.js';
-import { Column } from './column.js';
+import { SessionColumn } from './column.js';
 import { lastCycle, type Position, wholeCycle } from './position.js';
 import { ThreadColumn } from './thread-column.js';
 
@@ -22,7 +22,7 @@ export class ReaderState {
   wantsThread = true;
   readonly thread: ThreadColumn;
   private wantedEntry: number | undefined;
-  private readonly columns = new Map<SessionLog, Column>();
+  private readonly columns = new Map<SessionLog, SessionColumn>();
 
   /** Without a cycle, a session that has or will have several opens on its outline, unless it is in a group. */
   constructor(
@@ -52,7 +52,7 @@ export class ReaderState {
     return lastCycle(this.showsThread ? findMembers(this.opened.study, this.log) : this.logs);
   }
 
-  get column(): Column {
+  get column(): SessionColumn {
     return this.getColumn(this.log);
   }
 
@@ -62,8 +62,8 @@ export class ReaderState {
     return Math.max(0, Math.min(this.wantedEntry, this.column.entriesAt(this.position).length - 1));
   }
 
-  getColumn(log: SessionLog): Column {
-    return remembered(this.columns, log, () => new Column(this.opened, log));
+  getColumn(log: SessionLog): SessionColumn {
+    return remembered(this.columns, log, () => new SessionColumn(this.opened, log));
   }
 
   focus(log: SessionLog, entry?: number): void {

@@ -13,7 +13,7 @@ function rubricChoices(
   current: string | undefined,
   { withText }: { withText: boolean },
 ): Omit<PickerOptions<string>, 'title'> {
-  const choiceOf = (name: string): Choice<string> | [] => {
+  const toChoice = (name: string): Choice<string> | [] => {
     try {
       const rubric = findRubric(record, name);
       if (rubric.kind === 'text' && !withText) return [];
@@ -27,7 +27,7 @@ function rubricChoices(
       return { value: name, label: name, detail: 'cannot be used', about: getErrorMessage(error) };
     }
   };
-  const choices = rubricNames(record).flatMap(choiceOf);
+  const choices = rubricNames(record).flatMap(toChoice);
   return { choices, start: choices.findIndex(({ value }) => value === current) };
 }
 

@@ -86,14 +86,14 @@ const isTimedId = (id: unknown): id is string => typeof id === 'string' && /^[\d
 /** How many lines a fork or a sub-agent has copied from its parent: those before its own first turn. */
 function countInherited(records: readonly JsonNode[], meta: Meta | undefined): number {
   const { id, subagent_history_start_ordinal: start } = meta ?? {};
-  const turnOf = (record: JsonNode): unknown => record.field('payload').field('turn_id').value;
+  const getTurnId = (record: JsonNode): unknown => record.field('payload').field('turn_id').value;
   const holdsParent = records.some(
     (each) => each.is('type', 'session_meta') && each.field('payload').field('id').value !== id,
   );
   let own = 0;
   if (start !== undefined) own = records.findIndex((record) => Number(record.field('ordinal').value) >= start);
-  else if (holdsParent && isTimedId(id) && records.map(turnOf).some(isTimedId)) {
-    own = records.map(turnOf).findIndex((turn) => isTimedId(turn) && turn >= id);
+  else if (holdsParent && isTimedId(id) && records.map(getTurnId).some(isTimedId)) {
+    own = records.map(getTurnId).findIndex((turn) => isTimedId(turn) && turn >= id);
   }
   return own < 0 ? records.length : own;
 }

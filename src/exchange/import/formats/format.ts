@@ -72,7 +72,7 @@ export function listFormat(
   isItem: (node: JsonNode) => boolean,
   read: (listing: MessageList) => Conversation | Conversation[],
 ): ListFormat {
-  const listsIn = (record: JsonNode): JsonNode[] =>
+  const findLists = (record: JsonNode): JsonNode[] =>
     [record, ...keys.map((key) => record.field(key))].filter(({ value }) => Array.isArray(value));
   const readList = (listing: MessageList): Conversation[] => {
     const { path, items, wrapper } = listing;
@@ -88,13 +88,13 @@ export function listFormat(
   return {
     isItem,
     readList,
-    fits: (record) => isItem(record) || listsIn(record).some((list) => list.children().some(isItem)),
+    fits: (record) => isItem(record) || findLists(record).some((list) => list.children().some(isItem)),
     read(file) {
       const { path, records } = file;
       if (records.some(isItem)) return readList({ path, label: file.label, items: records });
       return eachRecord(file, (record, label) => {
         // An object may hold one conversation in several forms.
-        const lists = listsIn(record);
+        const lists = findLists(record);
         const list = lists.find((each) => each.items().some(isItem)) ?? lists[0] ?? record.field(keys[0] ?? '');
         const items = list.items();
         if (items.length === 0 && !record.has('untasked')) throw list.error('there are no messages');

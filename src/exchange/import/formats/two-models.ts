@@ -42,11 +42,11 @@ function readTalk({ label, items, wrapper }: MessageList): Conversation[] {
 
   const isA = (speaker = ''): boolean =>
     /^[ab]$/i.test(speaker) ? speaker.toLowerCase() === 'a' : speaker === speakers[0];
-  const modelOf = (speaker: string | undefined): string | undefined => {
+  const findModel = (speaker: string | undefined): string | undefined => {
     const own = turns.find((turn) => turn.speaker === speaker && turn.model)?.model;
     return own ?? (isA(speaker) ? named.model_a : named.model_b) ?? named.model;
   };
-  const revisionOf = (speaker: string | undefined): string | undefined =>
+  const findRevision = (speaker: string | undefined): string | undefined =>
     (isA(speaker) ? named.revision_a : named.revision_b) ?? shared;
   const isAlone = speakers.length === 1;
   return speakers.map((speaker, place) => {
@@ -55,7 +55,7 @@ function readTalk({ label, items, wrapper }: MessageList): Conversation[] {
       if (turn.speaker !== speaker) return { role: 'partner', text, reasoning };
       return checkAnswer(node, getAnswer({ text, reasoning, calls: content.calls, stopDetail: turn.finish_reason }));
     });
-    const models = [modelOf(speaker), modelOf(speakers[1 - place])];
+    const models = [findModel(speaker), findModel(speakers[1 - place])];
     return {
       from: 'two-models',
       label,
@@ -63,10 +63,10 @@ function readTalk({ label, items, wrapper }: MessageList): Conversation[] {
       identity: [models, place],
       part: isAlone ? undefined : place === 0 ? 'speaks-first' : 'speaks-second',
       model: modelNamed(models[0]),
-      revision: revisionOf(speaker),
+      revision: findRevision(speaker),
       partner: isAlone
         ? undefined
-        : withRevision(modelNamed(models[1]) ?? { id: UNKNOWN_MODEL }, revisionOf(speakers[1 - place])),
+        : withRevision(modelNamed(models[1]) ?? { id: UNKNOWN_MODEL }, findRevision(speakers[1 - place])),
       prompt: (isA(speaker) ? undefined : named.system_prompt_b) ?? named.system_prompt,
       entries: place === 0 && seed ? [{ role: 'user', text: seed }, ...said] : said,
       notes: [],

@@ -27,7 +27,7 @@ export async function generate(
   stream: StreamOptions,
 ): Promise<JobResults['generate']> {
   const slots = await getSlots(job, scratch);
-  return slots.use(job.prompt.cacheKey, stream.signal, (sequence) => generateIn(sequence, job, stream));
+  return slots.use(job.prompt.cacheKey, stream.signal, (sequence) => generateOnSequence(sequence, job, stream));
 }
 
 /** It needs only the model's vocabulary, so it is quick. */
@@ -44,7 +44,7 @@ function getEffort({ reasoning }: ModelSpec, { toolChoice }: Prompt): ModelSpec[
   return toolChoice === 'required' ? 'none' : reasoning;
 }
 
-async function generateIn(
+async function generateOnSequence(
   sequence: LlamaContextSequence,
   { spec, prompt }: GenerateJob,
   { signal, onDelta }: StreamOptions,

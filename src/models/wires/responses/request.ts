@@ -68,10 +68,10 @@ function cacheFields(
 }
 
 function marked(item: ResponseInputItem): ResponseInputItem | undefined {
-  const partsOf = (text: string): ResponseInputText[] => [{ type: 'input_text', text, ...GPT_MARK }];
-  if (item.type === 'function_call_output') return { ...item, output: partsOf(String(item.output)) };
+  const toMarkedParts = (text: string): ResponseInputText[] => [{ type: 'input_text', text, ...GPT_MARK }];
+  if (item.type === 'function_call_output') return { ...item, output: toMarkedParts(String(item.output)) };
   const isInput = 'role' in item && 'content' in item && (item.role === 'user' || item.role === 'developer');
-  return isInput ? { role: item.role, content: partsOf(String(item.content)) } : undefined;
+  return isInput ? { role: item.role, content: toMarkedParts(String(item.content)) } : undefined;
 }
 
 function convertTool({ name, description, parameters, hosted }: ToolDefinition): Tool {
