@@ -5,7 +5,6 @@ import { dirname, join, parse, relative, sep } from 'node:path';
 import { listParents } from '../session/workspace.js';
 import { getErrorMessage, InputError } from '../text/input-error.js';
 import { remembering } from '../text/remembering.js';
-import { writeEach } from './open-files.js';
 import { entryAt, NEVER_FOLLOWED, plainEntry, readPlain } from './plain-files.js';
 import { replaceFile } from './staging.js';
 import { STUDY_FILE } from './study-names.js';
@@ -111,9 +110,12 @@ export function checkOutputs(folder: string, names: readonly string[]): void {
   }
 }
 
-/** For files that have been checked. */
-export function writeCheckedOutputs(folder: string, files: readonly Output[]): Promise<void> {
-  return writeEach(files, ({ name, content }) => write(join(folder, name), joinPieces(content)));
+/**
+ * For files that have been checked. They are written one at a time: if several were made in turns, their pieces would
+ * live long enough to fill the heap's old generation, which is seldom collected.
+ */
+export async function writeCheckedOutputs(folder: string, files: readonly Output[]): Promise<void> {
+  for (const { name, content } of files) await write(join(folder, name), joinPieces(content));
 }
 
 /** Every file is checked before any is written. */
