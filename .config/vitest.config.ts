@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
+import { ROOMY_HEAP } from '../test/support/warm.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const calibration = 'test/stats/calibration.test.ts';
@@ -9,11 +10,12 @@ const build = ['test/support/build.ts'];
 export default defineConfig({
   root,
   test: {
-    // About half of the time goes in waiting for timers and terminals.
-    maxWorkers: 2 * availableParallelism(),
+    // The longest files start first, and about four of them mostly wait for timers and terminals.
+    maxWorkers: availableParallelism() + 4,
     projects: [
       {
         root,
+        oxc: { jsx: { development: false } },
         test: {
           name: 'main',
           include: ['test/**/*.test.{ts,tsx}'],
@@ -22,7 +24,9 @@ export default defineConfig({
           testTimeout: 60_000,
           // Loading the source, Ink and the SDKs anew for each file would take longer than most files do.
           isolate: false,
-          env: { WARM_PROCESSES: process.env.FRESH_PROCESSES ? '' : 'yes' },
+          // React's development build takes twice as long to draw, and is not the one that users get.
+          env: { NODE_ENV: 'production', WARM_PROCESSES: process.env.FRESH_PROCESSES ? '' : 'yes' },
+          execArgv: ROOMY_HEAP,
           restoreMocks: true,
           unstubEnvs: true,
         },

@@ -5,6 +5,8 @@ import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 
 const RUNNER = fileURLToPath(new URL('./warm-process.mjs', import.meta.url));
+/** For processes that run many tests. They take more memory, and spend much less time in collecting garbage. */
+export const ROOMY_HEAP = ['--min-semi-space-size=32', '--max-semi-space-size=32', '--no-memory-reducer'];
 const idle = [];
 
 /** All that comes before `mark`, or before the stream's end. */
@@ -25,7 +27,7 @@ function textUntil(stream, mark) {
 
 /** `busy` holds the process while it works, so that a test which gives up can end it. */
 export async function runWarm(program, { parameters, cwd, env }, busy) {
-  const child = idle.pop() ?? fork(RUNNER, [program], { env: { LANG: env.LANG }, execArgv: [], silent: true });
+  const child = idle.pop() ?? fork(RUNNER, [program], { env: { LANG: env.LANG }, execArgv: ROOMY_HEAP, silent: true });
   busy.push(child);
   const mark = randomUUID();
   const over = new AbortController();

@@ -14,6 +14,7 @@ export const PROGRAM = fileURLToPath(new URL('../../dist/untasked.js', import.me
 export async function until(check, describe = () => String(check), patienceMs = 20_000) {
   const deadline = Date.now() + patienceMs;
   for (;;) {
+    const started = Date.now();
     let failure = '';
     try {
       const value = await check();
@@ -22,7 +23,8 @@ export async function until(check, describe = () => String(check), patienceMs = 
       failure = `\n${error.message}`;
     }
     if (Date.now() > deadline) throw new Error(`Gave up waiting for: ${describe()}${failure}`);
-    await sleep(10);
+    // A costly check must leave the processor to what it is waiting for.
+    await sleep(Math.min(250, Math.max(10, 2 * (Date.now() - started))));
   }
 }
 

@@ -2,17 +2,18 @@ import { expect, test } from 'vitest';
 import { sendReply } from '../../src/study/running/inbox.js';
 import { correspondent, gate, labWith } from '../support/agents.js';
 import { renderLab } from '../support/in-ink.js';
+import { runUntilAsked } from '../support/studies.js';
 import { ctrl, KEY, paste } from '../support/terminal.js';
 import { until } from '../support/workspace.js';
 
-/** Agent `a` writes at once, and `b` only when the test lets it. They run in another process. */
+/** Agent `a` writes at once, and `b` only when the test lets it. The lab only follows them. */
 async function twoWriters(options) {
   const second = gate();
   const { lab } = await labWith(async (request) => {
     if (request.model === 'b') await second.opened;
     return correspondent(request);
   });
-  await lab.start('run -m vllm/a vllm/b --name s --runs 1 --cycles 1').says('Answer with');
+  await runUntilAsked(lab, { models: ['vllm/a', 'vllm/b'] });
   const ui = renderLab(lab, 's', options);
   await ui.shows('Question from a?');
   const replyTo = async (name) => (await until(() => lab.events(`s/${name}-A`, 'reply')[0])).text;
@@ -174,7 +175,7 @@ test.each([
   [200, 50],
 ])('at %i×%i the box keeps to a third of the screen, however much is typed', async (columns, rows) => {
   const { lab } = await labWith((request) => ({ ...correspondent(request), text: 'A line.\n\n'.repeat(60) }));
-  await lab.start('run -m vllm/a --name s --runs 1 --cycles 1').says('Answer with');
+  await runUntilAsked(lab, { models: ['vllm/a'] });
   const ui = renderLab(lab, 's', { columns, rows });
   await ui.press('i', paste(`${'many\n'.repeat(40)}last`));
   await ui.shows(/Question from a\?.*last/s);

@@ -6,6 +6,7 @@ import { expect, test } from 'vitest';
 import { listKeys } from '../../src/ui/keys/scope.js';
 import { correspondent, diarist, gate, isRating, labWith, placeOf } from '../support/agents.js';
 import { renderLab, workIn } from '../support/in-ink.js';
+import { runUntilAsked } from '../support/studies.js';
 import { ctrl, KEY } from '../support/terminal.js';
 import { until } from '../support/workspace.js';
 
@@ -58,12 +59,10 @@ async function busyLab() {
     return request.model === 'busy' && !isPlanning ? never : { fault: 'credit' };
   });
   workIn(workspace);
-  const running = workspace.start(
-    'run -m vllm/asks1 vllm/asks2 vllm/busy vllm/done vllm/rests --name s --runs 1 --cycles 2',
-  );
-  await running.says('Answer with');
-  await until(async () => (await workspace.json('ls')).every(({ status }) => !['running', 'queued'].includes(status)));
-  await running.kill('SIGTERM');
+  const models = ['asks1', 'asks2', 'busy', 'done', 'rests'].map((name) => `vllm/${name}`);
+  const { listStatuses, stop } = await runUntilAsked(workspace, { models, cycles: 2 });
+  await until(() => listStatuses().every((status) => !['running', 'queued'].includes(status)));
+  await stop();
   isPlanning = false;
 
   const ui = renderLab(workspace, 's', { columns: 80, rows: 24 });
