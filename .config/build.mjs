@@ -1,5 +1,5 @@
 // Bundles the program. Each command and each SDK is a chunk of its own, loaded only when used.
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 
@@ -57,3 +57,5 @@ for (const { path, text } of outputFiles) {
   const content = /\btypeof require\b/.test(text) ? REQUIRE + text : text;
   writeFileSync(path, content, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
 }
+copyFileSync('vendor/commands/commands.wasm', 'dist/commands.wasm');
+copyFileSync('vendor/commands/LICENSES.txt', 'dist/commands.LICENSES.txt');

@@ -33,8 +33,10 @@ function listOwnProcesses() {
   return parsed.filter(([, parent]) => parent === process.pid).map(([pid]) => pid);
 }
 
-test('the version that Methods names is the one that is installed', () => {
-  expect(SHELL_VERSION).toBe(`just-bash ${JSON.parse(readFileSync('node_modules/just-bash/package.json')).version}`);
+test('the versions that Methods names are those that are installed', async () => {
+  const { version } = JSON.parse(readFileSync('node_modules/just-bash/package.json'));
+  const { stdout } = await run('grep --version; awk --version; jq --version');
+  expect(SHELL_VERSION).toBe(`just-bash ${version}, ${stdout.trim().replaceAll('\n', ', ')}`);
 });
 
 describe('files', () => {
@@ -54,12 +56,14 @@ describe('files', () => {
   });
 
   test.each([
-    ['echo x > /etc', 'permission denied'],
-    ['touch f; chmod -w f; echo x > f', 'permission denied'],
-    ['echo x > nowhere/f', 'no such file or directory'],
-    ['ln -s loop loop; echo x > loop', 'too many levels'],
-  ])('%s fails', async (command, cause) => {
-    expect(await run(command)).toMatchObject({ problem: expect.stringContaining(cause), changes: [] });
+    ['echo x > /etc', '/etc: Permission denied'],
+    ['touch f; chmod -w f; echo x > f', 'f: Permission denied'],
+    ['echo x > nowhere/f', 'nowhere/f: No such file or directory'],
+    ['ln -s loop loop; echo x > loop', 'loop: Too many levels of symbolic links'],
+  ])('%s fails, and the script goes on', async (command, cause) => {
+    const { stdout, stderr, changes } = await run(`touch kept; ${command}; echo $?`);
+    expect([stdout, stderr]).toEqual(['1\n', `bash: ${cause}\n`]);
+    expect(changes).toContainEqual({ op: 'write', path: 'kept', text: '' });
   });
 
   test('nothing else carries over in a process', async () => {
@@ -137,11 +141,6 @@ test('a command within arithmetic has its quotes, variables and folder', async (
   const command = `cd /tmp; f="x y"; echo "a b" > "$f"; n=$(($(grep -c "a b" "x y") + $(wc -c < "$f")))
     ((n += $(wc -w < "$f"))); echo $(($n * 10#$(echo 010)))`;
   expect(await run(command)).toMatchObject({ stdout: '70\n', stderr: '' });
-});
-
-test('grep finds a whole word', async () => {
-  const { stdout } = await run(String.raw`tee f | grep '\<open\>'; grep -F '\<' f`, { stdin: 'open é\nopened\n\\<\n' });
-  expect(stdout).toBe('open é\n\\<\n');
 });
 
 test('read keeps text that is not ASCII, and yes ends', async () => {

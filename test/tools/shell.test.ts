@@ -18,7 +18,7 @@ const writeStudy = (lab, fields) =>
 test('the log holds the files, so a fork has exactly those of its cycle', async () => {
   const { lab } = await labWith(
     calling(
-      [bash('./stop.sh > said; rm stop.sh'), bash('grep x said'), bash('touch lost; echo > no/f')],
+      [bash('./stop.sh > said; rm stop.sh'), bash('grep x said'), bash('touch lost; s=a; while :; do s=$s$s; done')],
       [bash('ls; cat said; echo later >> said')],
     ),
   );
@@ -27,7 +27,7 @@ test('the log holds the files, so a fork has exactly those of its cycle', async 
   expect(resultsOf(lab)).toEqual([
     '(no output)',
     '(exit status 1)',
-    "Error: no such file or directory, '/home/user/no/f'. No file was changed.",
+    expect.stringMatching(/^Error: .*length limit.* No file was changed\.$/),
     'said\nhalt',
   ]);
 

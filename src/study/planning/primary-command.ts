@@ -10,7 +10,8 @@ import { refuse, type StudySource } from './study-source.js';
 
 /** Mistakes in the command itself, as against errors that come from the trial's empty input or from a file that is not there yet. */
 const MISTAKES = [
-  /^(?:syntax error|awk: Expected|jq: parse error|jq: error: Unknown function)/i,
+  /^(?:awk: |jq: error: )?(?:syntax error|calling undefined function|\S+ is not defined at)/i,
+  /^(?:sed: bad pattern|find: bad arg)|is not supported here/,
   /(?:invalid|unrecognized|unknown) (?:option|predicate|command|regular expression)/,
   /^(?:Syntax|Indentation|Name)Error: |unexpected token in expression|' is not defined$/,
 ];

@@ -5,8 +5,8 @@ import type { Workspace } from '../../session/workspace.js';
 /** Seconds are processor time. */
 export const CODE_LIMITS = { seconds: 5, megabytes: 64, characters: 10_000 };
 export const SHELL_LIMITS = { seconds: 20, megabytes: 512, characters: 20_000, commands: 100_000, pipedMegabytes: 32 };
-/** A test holds this to the installed package. */
-export const SHELL_VERSION = 'just-bash 3.6.0';
+/** A test holds this to what is installed. */
+export const SHELL_VERSION = 'just-bash 3.6.0, toybox 0.8.9, awk version 20250116, jq-1.8.2';
 export const HOME = '/home/user';
 
 export interface CommandRequest {

@@ -3,7 +3,7 @@ import { type Command, defineCommand } from 'just-bash';
 import { readCpuMs } from '../cpu-time.js';
 import { runNested } from './nested.js';
 
-const POLL_MS = 20;
+const [POLL_MS, LONGEST_POLL_MS] = [20, 60_000];
 export const TIMED_OUT = 124;
 const UNIT_MS: Record<string, number> = { '': 1000, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 
@@ -52,13 +52,19 @@ export const timeout: Command = defineCommand('timeout', async (args, context) =
 
   const controller = new AbortController();
   deadlines.set(controller, now() + (Number(amount) * (UNIT_MS[unit] ?? 0) || Infinity));
-  const poll = setInterval(expireDeadlines, POLL_MS);
+  // Waking more often would look like progress to the watchdog of a command that is blocked.
+  const check = (): void => {
+    expireDeadlines();
+    if (!controller.signal.aborted)
+      poll = setTimeout(check, Math.min(LONGEST_POLL_MS, Math.max(POLL_MS, readTimeLeftMs())));
+  };
+  let poll = setTimeout(check, POLL_MS);
   try {
     const signal = AbortSignal.any([controller.signal, ...(context.signal ? [context.signal] : [])]);
     const result = await runNested({ ...context, signal }, name, rest);
-    return controller.signal.aborted ? { stdout: result.stdout, stderr: '', exitCode: TIMED_OUT } : result;
+    return controller.signal.aborted ? { ...result, stderr: '', exitCode: TIMED_OUT } : result;
   } finally {
-    clearInterval(poll);
+    clearTimeout(poll);
     deadlines.delete(controller);
   }
 });

@@ -7,13 +7,20 @@ import { diffWorkspaces } from '../../../session/workspace-diff.js';
 import { getErrorMessage } from '../../../text/input-error.js';
 import { type CommandJob, type CommandOutcome, HOME, SHELL_LIMITS } from '../jobs.js';
 import { sleep, startClock, timeout } from './clock.js';
-import { execFile } from './exec-file.js';
+import { compiledCommands } from './compiled/programs.js';
+import { date } from './date.js';
+import { env } from './env.js';
 import { type Inode, makeFolder, WorkspaceFileSystem } from './file-system.js';
-import { defineGrep } from './grep.js';
+import { cut } from './filters/cut.js';
+import { head, tail } from './filters/ends.js';
+import { tr } from './filters/tr.js';
+import { wc } from './filters/wc.js';
 import { ls } from './ls.js';
 import { NODE_BOOTSTRAP, node } from './node.js';
 import { definePython } from './python.js';
-import { decodeVariables, rewriteScript } from './rewrite.js';
+import { nameCauses } from './rewriting/redirections.js';
+import { createRewriter, HELPER_COMMANDS } from './rewriting/rewrite.js';
+import { xargs } from './xargs.js';
 
 const MEGABYTE = 2 ** 20;
 const { commands, characters, pipedMegabytes } = SHELL_LIMITS;
@@ -25,6 +32,12 @@ const yes = defineCommand('yes', async (args) => ({
   exitCode: 0,
 }));
 
+/** To just-bash's `cat`, /dev/stdin is the input of the whole script, even after a pipe. */
+const cat = defineCommand('cat', async (args, { origCommand }) => {
+  if (!origCommand) throw new Error('just-bash has no cat.');
+  return origCommand(args.map((arg) => (arg === '/dev/stdin' ? '-' : arg)));
+});
+
 const OPTIONS: BashOptions = {
   cwd: HOME,
   python: true,
@@ -32,10 +45,10 @@ const OPTIONS: BashOptions = {
   sleep,
   customCommands: [
     ...['python3', 'python'].map(definePython),
-    ...['grep', 'egrep'].map(defineGrep),
+    ...compiledCommands,
+    ...[cat, cut, date, env, head, tail, tr, wc, xargs],
     node,
-    execFile,
-    decodeVariables,
+    ...HELPER_COMMANDS,
     ls,
     timeout,
     yes,
@@ -46,8 +59,6 @@ const OPTIONS: BashOptions = {
     maxOutputSize: pipedMegabytes * MEGABYTE,
     maxStringLength: pipedMegabytes * MEGABYTE,
     // The limit on processor time stands in for these. Those in milliseconds go by the wall clock.
-    maxAwkIterations: Infinity,
-    maxSedIterations: Infinity,
     maxJqIterations: Infinity,
     maxWorkUnits: Infinity,
     maxExecutionTimeMs: Infinity,
@@ -72,6 +83,8 @@ async function copySystem(from: IFileSystem, path: string): Promise<Inode> {
 const system = (await copySystem(new Bash(OPTIONS).fs, '/')).children ?? new Map();
 // just-bash's /dev/zero is empty, so `head -c 100 /dev/zero` would give nothing without an error.
 system.get('dev')?.children?.delete('zero');
+
+const rewriter = createRewriter(system.get('bin')?.children?.keys() ?? []);
 
 /** just-bash has no hook for this. Its search for a command ends by asking whether /usr/bin exists, if it found nothing. */
 function watchForMissingCommands(fs: WorkspaceFileSystem): Set<string> {
@@ -172,14 +185,15 @@ export async function execute({
     throw new Error(problem);
   });
   const bash = new Bash({ ...OPTIONS, fs, logger, env: { ...variables, HOME, USER: posix.basename(HOME) } });
-  bash.registerTransformPlugin(rewriteScript);
+  bash.registerTransformPlugin(rewriter);
   const result = await bash.exec(command, { stdin, rawScript: true }).catch((error: unknown) => {
-    // A redirection that cannot be opened ends the whole command.
     problem ??= getErrorMessage(error).replace(/^E[A-Z]+: /, '');
   });
   if (!result || problem !== undefined) return refuse(problem ?? '');
 
-  const [stdout, stderr] = [shorten(result.stdout), shorten(result.stderr)];
+  const [stdout = '', stderr = ''] = [result.stdout, result.stderr].map((text) =>
+    shorten(nameCauses(text, fs.refusals)),
+  );
   const after = fs.readWorkspace();
   const changes = diffWorkspaces(files, after);
   // A workspace that a script has filled past a limit can still be read and emptied.

@@ -79,6 +79,8 @@ function* walk(folder: Inode, prefix: string): Generator<[string, WorkspaceEntry
 export class WorkspaceFileSystem implements IFileSystem {
   /** Told of each path that is asked for with `exists`. */
   onLookup: (path: string, exists: boolean) => void = () => undefined;
+  /** The last error in writing to each file, by its name without the folder. */
+  readonly refusals = new Map<string, unknown>();
   readonly #root: Inode;
   readonly #home: Inode;
   readonly #stdin: Inode;
@@ -158,6 +160,15 @@ export class WorkspaceFileSystem implements IFileSystem {
     }
   }
 
+  #writeOrNote(path: string, bytes: Uint8Array, how: 'append' | 'replace'): void {
+    try {
+      this.#write(path, bytes, how);
+    } catch (error) {
+      this.refusals.set(posix.basename(path), error);
+      throw error;
+    }
+  }
+
   #describe(node: Inode): FsStat {
     const { entry } = node;
     if (!this.#identities.has(node)) this.#identities.set(node, String(this.#identities.size + 1));
@@ -186,11 +197,11 @@ export class WorkspaceFileSystem implements IFileSystem {
   }
 
   async writeFile(path: string, content: FileContent, option?: EncodingOption): Promise<void> {
-    this.#write(path, toBytes(content, option), 'replace');
+    this.#writeOrNote(path, toBytes(content, option), 'replace');
   }
 
   async appendFile(path: string, content: FileContent, option?: EncodingOption): Promise<void> {
-    this.#write(path, toBytes(content, option), 'append');
+    this.#writeOrNote(path, toBytes(content, option), 'append');
   }
 
   async exists(path: string): Promise<boolean> {

@@ -4,8 +4,13 @@ import type { CommandContext, ExecResult } from 'just-bash';
 const isSettable = (name: string): boolean => /^[A-Za-z_]\w*$/.test(name) && !/^(SHELL|BASH)OPTS$/.test(name);
 
 /** Runs a command from within another, with that command's folder, input and environment. */
-export async function runNested(context: CommandContext, name: string, args: string[]): Promise<ExecResult> {
-  const { exec, cwd, stdin, signal, exportedEnv: env = {} } = context;
+export async function runNested(
+  context: CommandContext,
+  name: string,
+  args: string[],
+  stdin = context.stdin,
+): Promise<ExecResult> {
+  const { exec, cwd, signal, exportedEnv: env = {} } = context;
   if (!exec) throw new Error('just-bash cannot run a command from another.');
   // just-bash sets `env` in the new shell, but does not export it from there.
   const exports = Object.keys(env)

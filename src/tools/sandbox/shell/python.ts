@@ -2,6 +2,21 @@
 import { posix } from 'node:path';
 import { type Command, decodeBytesToUtf8, defineCommand, type ExecResult } from 'just-bash';
 import { readTimeLeftMs, TIMED_OUT } from './clock.js';
+import { readOutput, toResult } from './streams.js';
+
+/** just-bash takes only text from Python's output, so other bytes travel as the private characters that start here. */
+const BYTE_ESCAPES = 0xf700;
+/** It also ends an unfinished line. This marks a line's end that the program did not write. */
+const NO_NEWLINE = '\uf800';
+
+const restoreBytes = (output: string): Buffer =>
+  Buffer.from(
+    output.replaceAll(`${NO_NEWLINE}\n`, '').replace(/\P{ASCII}/gu, (letter) => {
+      const byte = letter.charCodeAt(0) - BYTE_ESCAPES;
+      return byte >= 0 && byte < 256 ? String.fromCharCode(byte) : Buffer.from(letter).toString('latin1');
+    }),
+    'latin1',
+  );
 
 /**
  * just-bash indents a program into a script of its own, which changes multi-line strings and line numbers. It also mounts the
@@ -21,6 +36,16 @@ os.path.realpath = realpath
 
 builtins.open = io.open = functools.partial(_orig_open, opener=functools.partial(os.open, mode=0o644))
 
+class Output(io.RawIOBase):
+    escapes = {byte: ${BYTE_ESCAPES} + byte for byte in (0, 13, *range(128, 256))}
+    writable = lambda self: True
+    fileno = lambda self: 1
+    def write(self, data):
+        text = bytes(data).decode('latin1').translate(self.escapes)
+        sys.__stdout__.write(text if text.endswith('\\n') else text + '${NO_NEWLINE}\\n')
+        sys.__stdout__.flush()
+        return len(data)
+
 def launch(source, name, module, argv, folder, seconds_left):
     os.rename('/tmp', '/.tmp')
     for path in ('/tmp', '/home/user', '/bin', '/usr'):
@@ -29,6 +54,7 @@ def launch(source, name, module, argv, folder, seconds_left):
         os.chmod(path, 0o555)
     sys.argv, sys.dont_write_bytecode = argv, True
     sys.path.insert(0, folder)
+    sys.stdout = io.TextIOWrapper(io.BufferedWriter(Output()), 'utf-8', line_buffering=True)
 
     slept = 0
     def sleep(seconds):
@@ -91,5 +117,6 @@ export const definePython = (name: string): Command =>
     }
     const options = JSON.stringify({ ...program, seconds_left: readTimeLeftMs() / 1000 });
     const launch = `launch(**json.loads(${toPythonBytes(options)}))`;
-    return origCommand(['-c', `exec(${toPythonBytes(PYTHON_LAUNCHER)}); ${launch}`]);
+    const result = await origCommand(['-c', `exec(${toPythonBytes(PYTHON_LAUNCHER)}); ${launch}`]);
+    return toResult(restoreBytes(readOutput(result).toString()), result.stderr, result.exitCode);
   });

@@ -1,0 +1,37 @@
+// just-bash's `cut` empties a line that lacks the delimiter, and prints fields in the order of the list.
+import type { Command } from 'just-bash';
+import { defineFilter, splitCharacters, splitLines, toBytes } from './filter.js';
+
+function parseRanges(list: string): [number, number][] {
+  return list.split(/[, ]/).map((range) => {
+    const [, from, dash, to] = /^(?!-?$)(\d*)(-?)(\d*)$/.exec(range) ?? [];
+    const [first, last] = [Number(from || 1), dash ? Number(to || Infinity) : Number(from)];
+    if (!(first >= 1 && first <= last)) throw new Error(`invalid list '${list}': positions are numbered from 1`);
+    return [first, last];
+  });
+}
+
+const USAGE = 'b/bytes= c/characters= f/fields= d/delimiter= s/only-delimited complement output-delimiter=';
+
+export const cut: Command = defineFilter('cut', USAGE, async ({ options, readFiles }) => {
+  const [unit, other] = ['bytes', 'characters', 'fields'].filter((name) => options.has(name));
+  if (!unit || other) throw new Error('you must specify one list of bytes, characters, or fields');
+  if (unit !== 'fields' && options.has('delimiter')) throw new Error('a delimiter needs a list of fields');
+  const delimiter = toBytes(options.get('delimiter') ?? '\t') || '\0';
+  if (splitCharacters(delimiter).length > 1) throw new Error('the delimiter must be a single character');
+  const joint = options.get('output-delimiter');
+  if (unit !== 'fields' && joint !== undefined) throw new Error('--output-delimiter needs a list of fields here');
+
+  const ranges = parseRanges(options.get(unit) ?? '');
+  const isChosen = (_: string, index: number): boolean =>
+    ranges.some(([first, last]) => index + 1 >= first && index + 1 <= last) !== options.has('complement');
+  const cutLine = (line: string): string => {
+    if (unit !== 'fields')
+      return `${(unit === 'bytes' ? [...line] : splitCharacters(line)).filter(isChosen).join('')}\n`;
+    if (!line.includes(delimiter)) return options.has('only-delimited') ? '' : `${line}\n`;
+    const fields = line.split(delimiter).filter(isChosen);
+    return `${fields.join(joint === undefined ? delimiter : toBytes(joint))}\n`;
+  };
+  const lines = (await readFiles()).flatMap(({ text }) => (delimiter === '\n' ? [text] : splitLines(text)));
+  return lines.map((line) => cutLine(line.replace(/\n$/, ''))).join('');
+});

@@ -1,0 +1,19 @@
+// Under `set -e`, a failure within a function or a group ends just-bash's script even to the left of `||` or `&&`, or after
+// `!`. It does not do so in the condition of an `if`, so such commands become one.
+import type { CommandNode, ScriptNode, SimpleCommandNode, StatementNode } from 'just-bash';
+import { fillTemplate, listNodes, readLiteralText } from './syntax.js';
+
+const readWords = ({ name, args }: SimpleCommandNode): string[] => (name ? [name, ...args] : []).map(readLiteralText);
+
+/** Changes the tree in place. */
+export function spareTestedCommands(script: ScriptNode, functions: readonly string[]): void {
+  const commands = listNodes<SimpleCommandNode>(script, 'SimpleCommand').map((command) => readWords(command).join(' '));
+  if (!commands.some((text) => /^set .*(-\w*e|errexit)/.test(text))) return;
+  const spare = (command: CommandNode): CommandNode =>
+    command.type === 'SimpleCommand' && !functions.includes(readWords(command)[0] ?? '')
+      ? command
+      : fillTemplate('if COMMAND; then :; else (exit $?) && :; fi', command);
+  for (const { pipelines } of listNodes<StatementNode>(script, 'Statement'))
+    for (const pipeline of pipelines)
+      if (pipeline.negated || pipeline !== pipelines.at(-1)) pipeline.commands = pipeline.commands.map(spare);
+}

@@ -1,0 +1,59 @@
+import { expect, test } from 'vitest';
+import { readOutcome } from '../../src/protocols/measure-commands.js';
+import { makeFile } from '../../src/session/workspace.js';
+import { runCommand } from '../../src/tools/sandbox/command.js';
+import { GIVEN, readCases, summarize } from './shell-cases/table.js';
+
+const FOLDER = { kind: 'folder', mode: 0o755 };
+const files = new Map([
+  ['d', FOLDER],
+  ['d/e', FOLDER],
+  ...Object.entries(GIVEN.files).map(([path, text]) => [path, makeFile(text)]),
+]);
+const run = (command) => runCommand({ command, files, stdin: GIVEN.stdin });
+
+test('a command gives what it gives in bash', { timeout: 240_000 }, async () => {
+  const cases = readCases();
+  expect(cases.length).toBeGreaterThan(950);
+  for (const row of cases) {
+    const { stdout, stderr, exitCode, problem } = await run(row[0]);
+    expect.soft(summarize(row[0], stdout, exitCode, Boolean(stderr || problem))).toEqual(row);
+  }
+});
+
+test.each([
+  [String.raw`grep -cE '\d' c.csv; sed 's/\d/X/' <<< d1; awk '/\bcat\b/ {print NR}' t`, '2\ndX\n1\n'],
+  [String.raw`grep -c '\t' t`, '1\n'],
+  [`echo 'é—’' | tr 'é’' "e'" | cut -c1,3`, "e'\n"],
+])("%s does what was meant, which GNU's tools do not", async (command, stdout) => {
+  expect(await run(command)).toMatchObject({ stdout, stderr: '' });
+});
+
+test.each([
+  ['test abc -gt 3', 'abc: integer expression expected'],
+  ['! [ "$(grep x empty)" -eq 0 ]', 'integer expression expected'],
+  ['x=2.5; [[ $x -gt 1 ]]', 'syntax error'],
+  ["sed -n '/\\(/p' t | grep -q .", 'invalid regular expression'],
+  ["awk '/(/ {n++} END {exit !n}' t", 'invalid regular expression'],
+  ["awk '{n += abs($1)} END {exit !n}' n", 'undefined function abs'],
+  ["awk '{n += $1} END {print n / NR}' empty", 'division by zero'],
+  ["awk -v IGNORECASE=1 '/cat/' t", 'IGNORECASE is not supported'],
+  ["jq -e '.s + 1' j.json", 'cannot be added'],
+  ['f=1; for i in {1..20}; do f=$((f * i)); done', 'too large'],
+  ['x=4294967296; echo $(($x >> 1))', 'too large'],
+  ['n=1; echo $((n += $(echo 2)))', 'cannot both expand and assign'],
+  [`x=2.5; for ((i = 0; i < \${x%.*}; i++)); do :; done`, 'Assign it to a variable first'],
+  ['read -n1 letter <<< é', 'cannot count characters'],
+  [`awk 'BEGIN { s = sprintf("%9999s", ""); while (1) print s }'`, 'output over 32 MB'],
+  [`awk 'function f() { f() } BEGIN { f() }'`, 'awk: stopped'],
+])('the check %s is missing, with its cause', async (check, cause) => {
+  expect(readOutcome({ check }, await run(check))).toEqual({ cause: expect.stringContaining(cause) });
+});
+
+test.each(['grep -q x', "awk '/x/'", 'sed -n /x/p', 'jq -e .', 'head', 'sort', 'find', 'stat'])(
+  'the check `%s absent` is a no',
+  async (command) => {
+    const check = `${command} absent`;
+    expect(readOutcome({ check }, await run(check))).toEqual({ value: 0 });
+  },
+);
