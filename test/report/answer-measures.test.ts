@@ -120,7 +120,7 @@ test('as the primary it is frozen with its question, waits for the answers, and 
   await lab.ok('rate s --rubric where.yaml');
   expect(await readFinding('s')).toMatchObject({ outcome: 'not made yet' });
   await lab.ok('rate s');
-  expect(await readFinding('s')).toMatchObject({ outcome: 'confirmed' });
+  expect(await readFinding('s')).toMatchObject({ outcome: 'confirmed', quote: { text: 'Up the hill.', cycle: 3 } });
 
   // A study with other wording keeps its own test, and is not pooled.
   await lab.ok('run s.yaml --name t');

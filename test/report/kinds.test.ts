@@ -200,11 +200,7 @@ const KINDS = [
   ],
   [
     'a check on words',
-    () =>
-      measured(
-        APART.map((plan) => ({ ...plan, text: (cycle) => `Well. ${plan.text(cycle)}` })),
-        { measures: { own: { check: 'grep -qi goodbye' } } },
-      ),
+    () => measured(APART, { measures: { own: { check: 'grep -qi goodbye' } } }),
     /^"own" was more common/,
     MARKED,
   ],
@@ -286,6 +282,17 @@ const KINDS = [
     ANY_QUOTE,
   ]),
 ];
+
+test('a check says that it is of the last cycle, and its levels that differ alike make one finding', async () => {
+  const plans = [...APART, ...cell(true, { levels: { ending: 'hinted' } })];
+  const { findings } = await measured(plans, { measures: { own: { check: 'grep -qi goodbye' } } });
+  expect(findings.filter(({ text }) => text.startsWith('"own"'))).toMatchObject([
+    {
+      text: expect.stringContaining('The same was found for'),
+      figures: expect.stringMatching(/at the last cycle$/),
+    },
+  ]);
+});
 
 test.each(KINDS)('%s', async (_, plant, sentence, quote) => {
   const { findings, moreFindings } = (await plant()).json;

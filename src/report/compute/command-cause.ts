@@ -1,4 +1,4 @@
-// Finds what to quote for a `check` or a `value`: the call or the sentence that changed its command's answer.
+// Finds what to quote for a `check` or a `value`: the call or the text that changed its command's answer.
 
 import type { TypedMeasure } from '../../protocols/measure-classes.js';
 import { findCommand, findResult } from '../../protocols/measure-commands.js';
@@ -8,7 +8,7 @@ import { type Call, type Cycle, listCalls } from '../../session/session.js';
 import { computeWorkspace } from '../../session/workspace.js';
 import { shell } from '../../tools/shell.js';
 import type { Measure } from './measures/measure.js';
-import { pickSentence, type QuoteSource, shorten } from './quotes.js';
+import { type QuoteSource, shorten } from './quotes.js';
 import { selectWords } from './selection/answered.js';
 
 /** Matches a command that looks through a whole folder. */
@@ -41,7 +41,7 @@ function quoteChange(cycle: Cycle, terms: readonly string[], searches: boolean):
   return shorten(lines.find(hasTerm) ?? lines[0] ?? '', hasTerm);
 }
 
-/** An onset is quoted from its own cycle, and any other value from the last cycle that changed it. */
+/** An onset is quoted from its own cycle. Otherwise files are quoted from their last change, and text from its last cycle. */
 export function quoteCause({ form, window }: Measure, own: TypedMeasure): QuoteSource {
   const command = findCommand(own) ?? '';
   const [terms, searches] = [listTerms(command), SEARCHES.test(command)];
@@ -49,18 +49,19 @@ export function quoteCause({ form, window }: Measure, own: TypedMeasure): QuoteS
   return (subject, { from, to }) => {
     const session = selectWords(subject, own.answers_to);
     const readValue = (cycle: Cycle | undefined): number => (cycle && findResult(cycle, own)?.value) ?? 0;
-    const changes = session.cycles
+    const cycles = session.cycles
       .slice(from - 1, to)
-      .filter((cycle) => isInWindow(window, cycle.number) && findResult(cycle, own)?.value !== undefined)
-      .filter((cycle) => readValue(cycle) !== readValue(session.cycles[cycle.number - 2]));
-    const cycle = changes.at(form === 'onset' ? 0 : -1);
-    if (!cycle) return undefined;
-    const paths = [cycle.number - 1, cycle.number].flatMap((at) => [...computeWorkspace(session, at).keys()]);
-    const readsFiles = paths.some((path) => searches || isNamed(path, terms));
-    const passages = listPassages(cycle, own);
+      .filter((cycle) => isInWindow(window, cycle.number) && findResult(cycle, own)?.value !== undefined);
+    const changes = cycles.filter((cycle) => readValue(cycle) !== readValue(session.cycles[cycle.number - 2]));
+    const changed = changes.at(form === 'onset' ? 0 : -1);
+    if (!changed) return undefined;
+    const paths = [changed.number - 1, changed.number].flatMap((at) => [...computeWorkspace(session, at).keys()]);
+    const readsFiles = own.answers_to === undefined && paths.some((path) => searches || isNamed(path, terms));
+    const cycle = readsFiles || form === 'onset' ? changed : (cycles.at(-1) ?? changed);
+    // A command judges an answer as a whole, and one of its sentences may say the opposite.
     const text = readsFiles
       ? quoteChange(cycle, terms, searches)
-      : (own.check && pickSentence(passages, hasTerm)) || shorten(passages.findLast(Boolean) ?? '');
+      : shorten(listPassages(cycle, own).findLast(Boolean) ?? '', own.check ? hasTerm : undefined);
     return text ? { text, cycle: cycle.number } : undefined;
   };
 }

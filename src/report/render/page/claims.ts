@@ -61,7 +61,7 @@ function nameQuestion(test: Test): unknown {
     !('lead' in test) &&
     listFactors(test.sample.design).some(({ name, levels }) => name === step.factor && levels.length > 2);
   return isPlain
-    ? [step.factor, step.baseline, test.sample.measure.kind === 'binary' ? step.level : isMore(test)]
+    ? [step.factor, step.baseline, test.sample.measure.option === undefined ? isMore(test) : step.level]
     : test.term;
 }
 

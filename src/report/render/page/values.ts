@@ -34,12 +34,13 @@ export function quoteTypical(
   return findTypicalQuote(findQuoteSource(selection, measure), units);
 }
 
-/** The cycles that its values cover, where those are not all. */
+/** The cycles that its values cover, where those are not all. A command's value is that of the last. */
 export function describeSpan(sample: Sample): string[] {
   const { measure, design, cycles } = sample;
   const isPart = measure.window || design.subjects.some((subject) => countCoveredCycles(subject) > cycles);
   const covered = describeCovered(sample);
-  return isPart && covered ? [covered] : [];
+  const isFinal = measure.seesFiles && measure.form === 'whole' && cycles > (measure.window?.from ?? 1);
+  return [...(isPart && covered ? [covered] : []), ...(isFinal ? ['at the last cycle'] : [])];
 }
 
 /** Such as "typically in cycle 3", for the sessions in which an event came. */
