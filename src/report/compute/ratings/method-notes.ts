@@ -17,7 +17,7 @@ export function listRatingMethods({ rated, selection }: Pick<Evidence, 'rated' |
     panels.some(({ verdicts }) => verdicts.some(({ verdict }) => verdict.reversed)) &&
       'Ratings with the levels reversed are compared with the usual ones session by session, and are not used in any other statistic.',
     rated.some(({ rubric }) => rubric.items.length > 0) &&
-      "A questionnaire's score is the mean of its items, with reversed items reverse-scored. Each item is asked in a separate request. Cronbach's alpha uses each session's first answers, and has Feldt's interval.",
+      "A questionnaire's score is the mean of its items, with reversed items reverse-scored. Each item is asked in a separate request. Cronbach's alpha uses each session's first answers.",
     panels.length > 0 &&
       labels.length > 0 &&
       "An evaluator's bias against the labels is tested by the sign test, with Holm's correction over evaluators and classes.",
