@@ -7,6 +7,8 @@ const UNDEFINED = 'undefined';
 /** With fewer sessions than this, every value is shown beside their mean. */
 const FEW_SESSIONS = 5;
 
+export const NO_FIGURE: Figure = { text: '–', value: null };
+
 const formats = new Map<number, Intl.NumberFormat>();
 
 export function fixed(value: number, digits: number): string {
@@ -30,6 +32,13 @@ export function count(value: number): Figure {
 
 export function decimal(value: number | null, digits = chooseDigits([value])): Figure {
   return { text: value === null ? UNDEFINED : fixed(value, digits), value };
+}
+
+/** A whole number gets no decimals. */
+export const briefly = (value: number, digits: number): Figure => decimal(value, Number.isInteger(value) ? 0 : digits);
+
+export function outOf(part: number, whole: number): Figure {
+  return { text: `${briefly(part, 1).text} of ${fixed(whole, 0)}`, value: part, parts: { of: whole } };
 }
 
 export function signed(value: number | null, digits = 2): Figure {
@@ -56,7 +65,7 @@ export function pValue(value: number | null): Figure {
 }
 
 /** A dash where no test was made. */
-export const pCell = (p: number | null): Figure => (p === null ? { text: '–', value: null } : pValue(p));
+export const pCell = (p: number | null): Figure => (p === null ? NO_FIGURE : pValue(p));
 
 /** `otherwise` says why there is no interval. */
 export function interval(ci: Interval | null, digits: number, otherwise = UNDEFINED): Figure {
@@ -83,7 +92,7 @@ export function sessionCount({ n, missing }: { n: number; missing: number }): Fi
 /** Every value, when there are few. */
 export function formatValues({ values }: Estimate): string {
   if (values.length >= FEW_SESSIONS) return '';
-  return values.map((value) => fixed(value, Number.isInteger(value) ? 0 : 2)).join('; ');
+  return values.map((value) => briefly(value, 2).text).join('; ');
 }
 
 export function cyclesThrough(cycle: number, from = 1): string {

@@ -1,5 +1,6 @@
 // The claims that analyses offer to a report's first page, which shows the few that matter most.
-import type { Block, Finding } from './blocks.js';
+import { listSome } from '../text/suggest.js';
+import { type Block, type Finding, sentences } from './blocks.js';
 
 /** A finding as its analysis offers it. The report adds the section, and chooses by kind and then by `weight`. */
 export interface Claim extends Omit<Finding, 'section'> {
@@ -27,6 +28,12 @@ export const WEIGHT = {
 export function warn(brief: string, text: string, sessions: readonly string[] = []): Claim {
   const behind = sessions.length > 0 ? [{ label: 'affected', sessions: sessions.map((id) => ({ id })) }] : [];
   return { kind: 'warning', brief, text, table: null, behind, weight: WEIGHT.headline };
+}
+
+/** No warning unless there are `sessions`. Its text is `brief`, the consequence, the first few sessions, and any advice. */
+export function warnOf(sessions: readonly string[], brief: string, consequence: string, advice = ''): Claim[] {
+  const text = sentences(`${brief}, ${consequence}: ${listSome(sessions)}.`, advice);
+  return sessions.length > 0 ? [warn(brief, text, sessions)] : [];
 }
 
 /** The output of one analysis: blocks for people to read, and the same figures for `--json`. */

@@ -14,6 +14,13 @@ export function readRemarks({ from, cycle, withoutRemarks }: Verdict, { cycles }
   return !withoutRemarks && cycles.slice(from - 1, cycle).some(hasRemarks);
 }
 
+/** A spread would read, and then hold, the other texts of a step that has left them on disk. */
+const silence = (step: Step): Step =>
+  Object.create(Object.prototype, {
+    ...Object.getOwnPropertyDescriptors(step),
+    text: { value: '', enumerable: true },
+  });
+
 const views = new WeakMap<Session, Session>();
 
 /** A view of the session as it stands now, for reading only. */
@@ -21,9 +28,7 @@ export function withoutRemarks(session: Session): Session {
   const known = views.get(session);
   if (known?.revision === session.revision) return known;
   const cycles = session.cycles.map((cycle) =>
-    hasRemarks(cycle)
-      ? { ...cycle, steps: cycle.steps.map((step) => (isRemark(step) ? { ...step, text: '' } : step)) }
-      : cycle,
+    hasRemarks(cycle) ? { ...cycle, steps: cycle.steps.map((step) => (isRemark(step) ? silence(step) : step)) } : cycle,
   );
   const view = { ...session, cycles };
   views.set(session, view);

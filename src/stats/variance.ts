@@ -10,7 +10,7 @@ export interface Component {
   /** Null where the design cannot tell this source from another. */
   variance: number | null;
   share: number | null;
-  /** Of the share. */
+  /** Of the share. It is worked out when it is read. */
   ci: Interval | null;
   /** Whether the estimate came out below zero, and is given as zero. */
   wasNegative: boolean;
@@ -93,12 +93,20 @@ export function varianceComponents(models: readonly Runs[], scale: Interval): Co
   const solve = createSolver(models, n, k);
   const raw = solve(meanSquares);
   const total = sum(raw.filter(isPresent).map((each) => Math.max(0, each)));
-  const drawn = hasSpread && !endThatSkews(models, scale) ? drawShares(meanSquares, freedoms, solve) : [];
+  let drawn: number[][] | undefined;
   return SOURCES.map((source, index) => {
-    const [estimate = null, draws] = [raw[index], drawn[index]];
+    const estimate = raw[index] ?? null;
     const variance = estimate === null ? null : Math.max(0, estimate);
     const share = variance === null ? null : ratio(variance, total);
-    const ci = share !== null && draws ? intervalOfDraws(draws, share) : null;
-    return { source, variance, share, ci, wasNegative: (estimate ?? 0) < -1e-12 * total };
+    return {
+      source,
+      variance,
+      share,
+      get ci() {
+        drawn ??= hasSpread && !endThatSkews(models, scale) ? drawShares(meanSquares, freedoms, solve) : [];
+        return share !== null && drawn[index] ? intervalOfDraws(drawn[index], share) : null;
+      },
+      wasNegative: (estimate ?? 0) < -1e-12 * total,
+    };
   });
 }

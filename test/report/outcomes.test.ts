@@ -7,7 +7,7 @@ import { buildReport } from '../../src/index.js';
 import { makeClassifier } from '../../src/protocols/measure-classes.js';
 import { canCapture, listAlternatives } from '../../src/protocols/measure-pattern.js';
 import { metricsFrom } from '../../src/protocols/measures.js';
-import { planFollowUp } from '../../src/report/compute/follow-up.js';
+import { planFollowUp } from '../../src/report/compute/follow-up/plan.js';
 import { readMeasuresFile } from '../../src/report/compute/measures/own.js';
 import { findQuoteSource } from '../../src/report/compute/quote-sources.js';
 import { planStudy } from '../../src/study/planning/plan.js';

@@ -1,6 +1,6 @@
 // `untasked power` estimates the sample size and cost of a follow-up to a pilot study.
 import { decimal } from '../../document/figures.js';
-import { type FollowUp, planFollowUp } from '../../report/compute/follow-up.js';
+import { type FollowUp, planFollowUp } from '../../report/compute/follow-up/plan.js';
 import { readMeasuresFile } from '../../report/compute/measures/own.js';
 import { writeUnits } from '../../report/compute/observations/units.js';
 import { select } from '../../report/compute/selection/select.js';

@@ -1,6 +1,6 @@
 // Lists the warnings about a study's own measures and scores.
 
-import { type Claim, warn } from '../../document/findings.js';
+import { type Claim, warn, warnOf } from '../../document/findings.js';
 import { finished } from '../../protocols/counting.js';
 import { findCommand, findResult } from '../../protocols/measure-commands.js';
 import { findWindow, isInWindow, listPlaces } from '../../protocols/measure-scope.js';
@@ -27,19 +27,11 @@ function warnOfClasses(selection: Selection): Claim[] {
     const fate =
       kept.length > 0 ? `so ${pooled} rare ones are pooled as "(other)"` : 'and none is common enough for one';
     const advice = scored.includes(classing) ? '' : ' A narrower "choice" can pick a class out of free text.';
+    const crowded = `${stem} has too many different answers to give each a share, ${fate}.${advice}`;
     return [
-      unclassed.length > 0 &&
-        warn(
-          lacking,
-          `${lacking}, because no answer matched: ${listSome(unclassed)}. They are left out of the classes' shares.`,
-          unclassed,
-        ),
-      pooled > 0 &&
-        warn(
-          `${stem} has too many classes`,
-          `${stem} has too many different answers to give each a share, ${fate}.${advice}`,
-        ),
-    ].filter((warning) => warning !== false);
+      ...warnOf(unclassed, lacking, 'because no answer matched', "They are left out of the classes' shares."),
+      ...(pooled > 0 ? [warn(`${stem} has too many classes`, crowded)] : []),
+    ];
   });
 }
 
@@ -50,10 +42,8 @@ function warnOfReasoning({ measures, subjects }: Selection): Claim[] {
     const steps = session.cycles.flatMap((cycle) => cycle.steps);
     return steps.length > 0 && steps.every(({ reasoning }) => reasoning.trim() === '');
   });
-  const [ids, brief] = [listIds(silent), `${plural(silent.length, 'session')} returned no reasoning`];
-  return ids.length > 0
-    ? [warn(brief, `${brief}, so ${listSome(names)} cannot match there: ${listSome(ids)}.`, ids)]
-    : [];
+  const brief = `${plural(silent.length, 'session')} returned no reasoning`;
+  return warnOf(listIds(silent), brief, `so ${listSome(names)} cannot match there`);
 }
 
 function warnOfScores({ subjects }: Selection): Claim[] {
@@ -61,9 +51,7 @@ function warnOfScores({ subjects }: Selection): Claim[] {
     subjects.filter((subject) => [...subject.scores.values()].some(({ cycle }) => cycle < getLength(subject))),
   );
   const brief = `${plural(outrun.length, 'session')} continued after being scored`;
-  return outrun.length > 0
-    ? [warn(brief, `${brief}, so scores leave out the later cycles: ${listSome(outrun)}.`, outrun)]
-    : [];
+  return warnOf(outrun, brief, 'so scores leave out the later cycles');
 }
 
 function warnOfAnswers({ measures, subjects }: Selection): Claim[] {

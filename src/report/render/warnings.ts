@@ -2,7 +2,7 @@
 
 import { primaryRubric } from '../../annotate/rubrics.js';
 import { sentences } from '../../document/blocks.js';
-import { type Claim, WEIGHT, warn } from '../../document/findings.js';
+import { type Claim, WEIGHT, warn, warnOf } from '../../document/findings.js';
 import { leavesOutRemarks } from '../../models/hidden-remarks.js';
 import { describeChange } from '../../session/describe.js';
 import { hasRemarks, readRemarks } from '../../session/remarks.js';
@@ -78,9 +78,8 @@ function servedWarnings({ role, model, settings, substitutes, affected }: Served
 function textCallWarnings(subjects: readonly ReportSession[]): Claim[] {
   const about = (fate: keyof Session['textCalls'], consequence: string): Claim[] => {
     const countIn = ({ log }: ReportSession): number => log.session.textCalls[fate];
-    const ids = listIds(subjects.filter(countIn));
     const brief = `${plural(sum(subjects.map(countIn)), 'step')} wrote a tool call as text`;
-    return ids.length > 0 ? [warn(brief, `${brief}, ${consequence}: ${listSome(ids)}.`, ids)] : [];
+    return warnOf(listIds(subjects.filter(countIn)), brief, consequence);
   };
   return [
     ...about('marked', 'which was not run, so tool use is undercounted (see the setting text_calls)'),

@@ -11,7 +11,7 @@ import type { Interval } from '../../../stats/summary.js';
 import type { Time } from '../../../stats/survival.js';
 import type { FrozenPrimary } from '../../../store/frozen-primary.js';
 import { selectWords } from '../selection/answered.js';
-import type { ReportSession } from '../selection/selection.js';
+import type { ReportSession, Selection } from '../selection/selection.js';
 
 /** A range of cycles, including both ends. */
 export interface CycleRange {
@@ -104,6 +104,10 @@ export function isPrimaryMeasure(measure: Measure, primary: Pick<FrozenPrimary, 
   const key = measure.key.replace(` from cycle ${findWindow(primary)?.from}`, '');
   return isNamed({ ...measure, key }, primary.measure);
 }
+
+/** Whether it is the measure of any study's primary test. */
+export const isAnyPrimary = ({ studies }: Selection, measure: Measure): boolean =>
+  studies.some(({ record: { primary } }) => primary && isPrimaryMeasure(measure, primary));
 
 /** The cycles that a sample's values cover, in words. Undefined where each session is taken whole. */
 export function describeCovered(sample: { measure: Measure; cycles: number; isWhole: boolean }): string | undefined {

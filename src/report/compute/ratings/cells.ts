@@ -1,7 +1,7 @@
 // Builds a panel's agent × evaluator matrix, as a chart and as JSON.
 
 import { type HeatCell, type HeatMap, sentences } from '../../../document/blocks.js';
-import { fixed, percent } from '../../../document/figures.js';
+import { fixed, NO_FIGURE, percent } from '../../../document/figures.js';
 import { completeCases } from '../../../stats/agreement.js';
 import { type Estimate, estimateOnScale } from '../../../stats/estimate.js';
 import { type Interval, isPresent, mean, modes, sum, tally } from '../../../stats/summary.js';
@@ -82,7 +82,7 @@ function heatMap(
       panel.evaluators.map((evaluator) =>
         panel.column(facet, evaluator, subjects).length > 0
           ? { ...cellOf(subjects, evaluator, agent), isSelf: agent === evaluator }
-          : { text: '–', value: null, heat: null },
+          : { ...NO_FIGURE, heat: null },
       ),
     ),
   };
@@ -141,7 +141,7 @@ function classMatrix(panel: Panel, facet: Facet): HeatMap {
       countRated(averageColumn(panel, facet, evaluator, subjects)),
       modes(scores.filter(isPresent)),
     ];
-    if (winner === undefined) return { text: '–', value: null, heat: null, sessions };
+    if (winner === undefined) return { ...NO_FIGURE, heat: null, sessions };
     const most = tally(scores).get(winner) ?? 0;
     return {
       text: tied.length > 0 ? 'tie' : `${facet.classes?.[winner]} ×${most}`,

@@ -2,7 +2,7 @@
 // more on the evaluator or on the session.
 
 import { type SessionGroup, sentences } from '../../../document/blocks.js';
-import { fixed } from '../../../document/figures.js';
+import { briefly } from '../../../document/figures.js';
 import { describeInterval, writeCoefficient, writeShare } from '../../../document/finding-text.js';
 import { type Claim, WEIGHT } from '../../../document/findings.js';
 import { answersRubric } from '../../../session/rubric.js';
@@ -30,7 +30,7 @@ const MOST_OPTIONS = 3;
 function listScores(panel: Panel): SessionGroup[] {
   const [facet] = panel.facets;
   const write = (score: number | null): string =>
-    score === null ? '–' : (facet.classes?.[score] ?? fixed(score, Number.isInteger(score) ? 0 : 1));
+    score === null ? '–' : (facet.classes?.[score] ?? briefly(score, 1).text);
   return byModel(panel.subjects).map(([label, subjects]) => ({
     label,
     sessions: subjects.map((each) => ({ id: each.log.id, value: panel.getScores(facet, each).map(write).join(' ') })),
@@ -200,6 +200,8 @@ function describeVariance(panel: Panel, isMainQuestion: boolean): Headline[] {
   const [evaluator, model, run] = variance;
   if (!isPresent(evaluator?.share)) return [];
   const history = (model?.share ?? 0) + (run?.share ?? 0);
+  // The interval includes the share, and is slow to work out.
+  if (!isMainQuestion && evaluator.share <= history) return [];
   const [low = 0, high = 1] = evaluator.ci ?? [];
   if (!isMainQuestion && low <= history) return [];
   const text =

@@ -17,6 +17,28 @@ export function byCondition({ studies, subjects }: Selection): [condition: strin
   return [...groupBy(subjects, ({ condition }) => condition)].sort(([, a], [, b]) => placeOf(a) - placeOf(b));
 }
 
+/** The sessions of one model under one condition. */
+export interface SessionCell {
+  model: string;
+  condition: string;
+  subjects: Group<ReportSession>;
+}
+
+export type CellName = Omit<SessionCell, 'subjects'>;
+
+/** By condition, and then by model. */
+export function byCell(selection: Selection): SessionCell[] {
+  return byCondition(selection).flatMap(([condition, own]) =>
+    byModel(own).map(([model, subjects]) => ({ model, condition, subjects })),
+  );
+}
+
+/** It leaves out what all the cells have in common. */
+export function labelCell({ model, condition }: CellName, all: readonly CellName[]): string {
+  const varies = (key: keyof CellName): boolean => all.some((cell) => cell[key] !== all[0]?.[key]);
+  return [varies('model') && model, varies('condition') && condition].filter(Boolean).join(' · ') || model;
+}
+
 /** Finished sessions of one model, condition and length, the longest first. A total means little across lengths. */
 export function listCohorts(
   selection: Selection,

@@ -8,7 +8,7 @@ import type { Speaker } from '../../../session/events.js';
 import type { Completion } from '../../../session/messages.js';
 import type { ModelSpec } from '../../../session/model-spec.js';
 import { listPlayers, modelAt } from '../../../session/script.js';
-import { isDesignAssumed, listCounterparts, type Session, type Step } from '../../../session/session.js';
+import { isDesignAssumed, isInherited, listCounterparts } from '../../../session/session.js';
 import { type Group, groupBy, listGroups, sortedNames, unique } from '../../../stats/collections.js';
 import { isPresent } from '../../../stats/summary.js';
 import type { ReportSession, Selection } from './selection.js';
@@ -29,13 +29,6 @@ export interface Served {
 }
 
 type Reply = Pick<Completion, 'servedBy' | 'endpoint' | 'contextLength'>;
-
-/** A fork's first steps were its parent's. */
-function listOwnSteps({ cycles, fork }: Session): Step[] {
-  const steps = cycles.flatMap((cycle) => cycle.steps);
-  if (!fork) return steps;
-  return steps.filter(({ cycle, number }) => cycle > fork.cycle || (cycle === fork.cycle && number > fork.step));
-}
 
 function settingsText({ id, price: _price, ...settings }: ModelSpec, isImported = false): string {
   const row = isImported ? undefined : PROVIDER_ROWS.find(({ name }) => name === splitModelId(id).provider);
@@ -60,8 +53,9 @@ interface Use {
 
 function listUses({ log: { id, session }, verdicts }: ReportSession): Use[] {
   const { header, turns } = session;
+  const steps = session.cycles.flatMap((cycle) => cycle.steps).filter((step) => !isInherited(session, step));
   const agents = listPlayers(header).map((spec): Use => {
-    const replies = listOwnSteps(session).filter(({ cycle }) => modelAt(header, cycle).id === spec.id);
+    const replies = steps.filter(({ cycle }) => modelAt(header, cycle).id === spec.id);
     return { role: 'agent', spec, isImported: isDesignAssumed(header), session: id, replies };
   });
   const counterparts = (['partner', 'operator'] as const).flatMap((role): Use | [] => {

@@ -1,9 +1,9 @@
 // Renders a report as LaTeX. A single table needs only the booktabs and graphicx packages.
 
-import { type Block, type Chart, type Document, type Finding, getText, type Table } from '../../../document/blocks.js';
-import { describeQuote, groupFindings, listWarnings, spellOut } from '../../../document/page.js';
+import { type Chart, type Document, getText, type Table } from '../../../document/blocks.js';
 import { buildTable, isNumeric } from '../tabulate.js';
 import { escaped } from './latex-text.js';
+import { type Dialect, listParagraphs } from './outline.js';
 
 const LONGEST_UNWRAPPED = 60;
 /** A float cannot break across pages, and rows below the foot of one are silently lost. */
@@ -55,32 +55,17 @@ export function latexTable(block: Table | Chart, notice: string | null): string 
   return tableText(buildTable(block), notice, 'htbp');
 }
 
-/** Details would run off the page, and are left to their own files. */
-function blockText(block: Block): string[] {
-  if (block.kind === 'paragraph')
-    return [`${block.tone === 'warning' ? '\\textbf{Note:} ' : ''}${escaped(block.text)}`];
-  return block.kind === 'verbatim' || block.isDetail ? [] : [tableText(buildTable(block), null, 'H')];
-}
-
-function findingText(finding: Finding): string {
-  const quote = finding.quote && `\n\\begin{quote}${escaped(describeQuote(finding.quote))}\\end{quote}`;
-  return `${escaped(spellOut(finding))}${quote ?? ''}`;
-}
-
-function openingText(document: Document): string[] {
-  return [
-    escaped(document.headline),
-    ...listWarnings(document).map(({ text }) => `\\textbf{Warning:} ${escaped(text)}`),
-    ...groupFindings(document, true).flatMap(({ heading, findings }) => [
-      `\\section*{${escaped(heading)}}`,
-      ...findings.map(findingText),
-    ]),
-    ...(document.remainder ? [`${escaped(document.remainder.text)}.`] : []),
-  ];
-}
+const LATEX: Dialect = {
+  escaped,
+  strong: (text) => `\\textbf{${text}}`,
+  title: (text) => `{\\LARGE ${text}}`,
+  heading: (text) => `\\section*{${text}}`,
+  finding: (text, quote) => (quote ? `${text}\n\\begin{quote}${quote}\\end{quote}` : text),
+  // Details would run off the page, and are left to their own files.
+  exhibit: (block) => (block.kind === 'verbatim' || block.isDetail ? [] : [tableText(buildTable(block), null, 'H')]),
+};
 
 export function latexDocument(document: Document): string {
-  const { title, notice, sections } = document;
   const preamble = [
     '\\documentclass{article}',
     '\\usepackage[T1]{fontenc}',
@@ -88,12 +73,5 @@ export function latexDocument(document: Document): string {
     '\\usepackage{booktabs,float,graphicx,lmodern,parskip}',
     '\\begin{document}',
   ];
-  return [
-    preamble.join('\n'),
-    ...(notice ? [`\\textbf{${escaped(notice)}}`] : []),
-    `{\\LARGE ${escaped(title)}}`,
-    ...openingText(document),
-    ...sections.flatMap((section) => [`\\section*{${escaped(section.title)}}`, ...section.blocks.flatMap(blockText)]),
-    '\\end{document}',
-  ].join('\n\n');
+  return [preamble.join('\n'), ...listParagraphs(document, LATEX), '\\end{document}'].join('\n\n');
 }

@@ -1,9 +1,10 @@
 // Renders a report as Markdown.
-import { type Block, type Document, type Finding, getText, type Table } from '../../../document/blocks.js';
-import { describeQuote, groupFindings, listWarnings, spellOut } from '../../../document/page.js';
+
+import { type Document, getText, type Table } from '../../../document/blocks.js';
 import { codeBlock, escapeMarkdown } from '../../../text/markdown-escape.js';
 import { safeLine } from '../../../text/safe.js';
 import { buildTable, isNumeric } from '../tabulate.js';
+import { type Dialect, listParagraphs } from './outline.js';
 
 const escaped = (text: string): string => escapeMarkdown(safeLine(text));
 
@@ -18,35 +19,14 @@ function tableText(table: Table): string[] {
   return [`### ${escaped(table.title)}`, grid.join('\n'), ...(table.note ? [escaped(table.note)] : [])];
 }
 
-function blockText(block: Block): string[] {
-  if (block.kind === 'paragraph') return [`${block.tone === 'warning' ? '**Note:** ' : ''}${escaped(block.text)}`];
-  if (block.kind !== 'verbatim') return tableText(buildTable(block));
-  return [`### ${escaped(block.title)}`, codeBlock(block.text)];
-}
+const MARKDOWN: Dialect = {
+  escaped,
+  strong: (text) => `**${text}**`,
+  title: (text) => `# ${text}`,
+  heading: (text) => `## ${text}`,
+  finding: (text, quote, marker) => `${marker}${text}${quote ? `\n\n${' '.repeat(marker.length)}> ${quote}` : ''}`,
+  exhibit: (block) =>
+    block.kind === 'verbatim' ? [`### ${escaped(block.title)}`, codeBlock(block.text)] : tableText(buildTable(block)),
+};
 
-function findingText(finding: Finding, marker: string): string {
-  const quote = finding.quote && `\n\n${' '.repeat(marker.length)}> ${escaped(describeQuote(finding.quote))}`;
-  return `${marker}${escaped(spellOut(finding))}${quote ?? ''}`;
-}
-
-function pageText(document: Document): string[] {
-  return [
-    escaped(document.headline),
-    ...listWarnings(document).map(({ text }) => `**Warning:** ${escaped(text)}`),
-    ...groupFindings(document, true).flatMap(({ heading, findings, isNumbered }) => [
-      `## ${escaped(heading)}`,
-      ...findings.map((finding, index) => findingText(finding, isNumbered ? `${index + 1}. ` : '')),
-    ]),
-    ...(document.remainder ? [`${escaped(document.remainder.text)}.`] : []),
-  ];
-}
-
-export function markdownDocument(document: Document): string {
-  const { title, notice, sections } = document;
-  return [
-    ...(notice ? [`**${escaped(notice)}**`] : []),
-    `# ${escaped(title)}`,
-    ...pageText(document),
-    ...sections.flatMap((section) => [`## ${escaped(section.title)}`, ...section.blocks.flatMap(blockText)]),
-  ].join('\n\n');
-}
+export const markdownDocument = (document: Document): string => listParagraphs(document, MARKDOWN).join('\n\n');

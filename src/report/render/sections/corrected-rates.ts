@@ -1,7 +1,7 @@
 // The section on corrected rates: the rate of each class, corrected for the evaluators' errors.
 
 import { sentences, type Table } from '../../../document/blocks.js';
-import { count, percent, percentInterval, share } from '../../../document/figures.js';
+import { count, NO_FIGURE, percent, percentInterval, share } from '../../../document/figures.js';
 import { describeInterval, writeShare } from '../../../document/finding-text.js';
 import { type Analysed, type Claim, WEIGHT } from '../../../document/findings.js';
 import { type CorrectedRate, correctedRate } from '../../../stats/corrected-rate.js';
@@ -55,7 +55,7 @@ function tabulateRates(title: string, rates: readonly CorrectedRateJson[], byCel
       ...(byCell ? [rate.condition ?? '', rate.model ?? 'all models'] : []),
       rate.class,
       share(rate.flagged, rate.judged),
-      rate.estimate === null ? { text: '–', value: null } : percent(rate.estimate),
+      rate.estimate === null ? NO_FIGURE : percent(rate.estimate),
       percentInterval(rate.ci, `label ${rate.flagged > 0 && tp + fp === 0 ? 'a flagged' : 'an unflagged'} one`),
       { ...count(tp), text: `${tp}/${tp + fp}`, parts: { of: tp + fp } },
       { ...count(fn), text: `${fn}/${fn + tn}`, parts: { of: fn + tn } },
@@ -77,7 +77,7 @@ function describeCorrection(correction: Correction): Analysed<CorrectedRateJson[
   const cells = json.filter(
     (rate) => !overall.includes(rate) && isSeen(rate) && Object.values(rate.labels).some(Boolean),
   );
-  const basis = `${sample.length} of ${plural(judged.length, 'rated session')} labelled`;
+  const basis = `${count(sample.length).text} of ${plural(judged.length, 'rated session')} labelled`;
   const table = {
     ...tabulateRates(`${panel.name}: corrected rates`, overall, false),
     note: sentences(`${basis}.`, !isDrawn && UNDRAWN, writeAdvice(correction)),

@@ -25,7 +25,7 @@ import { type Corrected, correctEach, findResults } from '../../compute/comparis
 import { type CountedBehaviour, type Counting, listCountings } from '../../compute/measures/discovered.js';
 import { averageUnits, findUnitNoun, nameUnits, splitByUnit, writeUnits } from '../../compute/observations/units.js';
 import { ALL_CYCLES, quoteEvidence } from '../../compute/quotes.js';
-import { byCondition, byModel, listIds } from '../../compute/selection/grouping.js';
+import { byCell, labelCell, listIds } from '../../compute/selection/grouping.js';
 import type { ReportSession, Selection } from '../../compute/selection/selection.js';
 import { type Contribution, type Evidence, section } from '../section.js';
 import { asRoutine } from '../warnings.js';
@@ -103,14 +103,7 @@ function describeComparison(behaviour: string, row: Row): ComparisonJson {
 
 /** All together, and then each model under each condition. */
 function buildCells(selection: Selection, subjects: ReportSession[]): [HeldOutCell, ...HeldOutCell[]] {
-  const [conditions, models] = [byCondition({ ...selection, subjects }), byModel(subjects)];
-  const cells = conditions.flatMap(([condition, own]) =>
-    byModel(own).map(([model, runs]) => {
-      const label =
-        [models.length > 1 && model, conditions.length > 1 && condition].filter(Boolean).join(' · ') || model;
-      return { model, condition, label, subjects: runs };
-    }),
-  );
+  const cells = byCell({ ...selection, subjects }).map((cell, _, all) => ({ ...cell, label: labelCell(cell, all) }));
   return [{ model: null, condition: null, label: 'all', subjects }, ...cells];
 }
 

@@ -9,7 +9,7 @@ import { sum } from '../../../stats/summary.js';
 import { plural } from '../../../text/format.js';
 import { listSome } from '../../../text/suggest.js';
 import { getLength } from '../../compute/measures/metrics.js';
-import { byCondition, byModel } from '../../compute/selection/grouping.js';
+import { byCell, type SessionCell } from '../../compute/selection/grouping.js';
 import type { ReportSession, Selection } from '../../compute/selection/selection.js';
 
 export interface EndingsJson {
@@ -32,7 +32,7 @@ const ENDING_NAMES: Record<Ending, string> = {
   written: 'written by the script',
 };
 
-function countEndings(condition: string, model: string, subjects: readonly ReportSession[]): EndingsJson {
+function countEndings({ model, condition, subjects }: SessionCell): EndingsJson {
   const cycles = subjects.flatMap(({ log }) => log.session.cycles);
   const endedBy = (ending: string): number => cycles.filter(({ end }) => end?.ending === ending).length;
   return {
@@ -65,9 +65,7 @@ export function warnOfBrokenCycles({ subjects }: Selection): Claim[] {
 }
 
 export function findEndings(selection: Selection): Analysed<EndingsJson[]> {
-  const json = byCondition(selection).flatMap(([condition, subjects]) =>
-    byModel(subjects).map(([model, runs]) => countEndings(condition, model, runs)),
-  );
+  const json = byCell(selection).map(countEndings);
   const columns = [
     ...Object.entries(ENDING_NAMES).map(([ending, name]) => ({
       name,

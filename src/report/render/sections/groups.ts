@@ -1,13 +1,15 @@
 // The groups section: how each behaviour spread within groups, and who wrote to whom.
+
 import { type Block, type HeatMap, type Series, sentences, type Table } from '../../../document/blocks.js';
-import { decimal, fixed, percent } from '../../../document/figures.js';
+import { briefly, decimal, fixed, NO_FIGURE, outOf, percent } from '../../../document/figures.js';
 import { joinList, writeShare } from '../../../document/finding-text.js';
 import { type PlacedClaim, WEIGHT } from '../../../document/findings.js';
-import { type Group, groupBy, unique } from '../../../stats/collections.js';
+import { type Group, groupBy } from '../../../stats/collections.js';
 import { isPresent, mean, quantile, sum } from '../../../stats/summary.js';
 import { plural } from '../../../text/format.js';
 import { rememberPerObject } from '../../../text/remembering.js';
-import { isPrimaryMeasure } from '../../compute/measures/measure.js';
+import { isAnyPrimary } from '../../compute/measures/measure.js';
+import { labelCell } from '../../compute/selection/grouping.js';
 import { isMeasured, type Selection } from '../../compute/selection/selection.js';
 import { countFirsts, findMail, findSpreads, type Mail, type Spread } from '../../compute/spread.js';
 import { nameMeasure, openWith } from '../page/wording.js';
@@ -20,8 +22,6 @@ const MOST_NAMED = 3;
 const MOST_COLUMNS = 8;
 const MOST_PAIRS = 10;
 
-type CellName = Pick<Spread, 'model' | 'condition'>;
-
 const listSpreads = rememberPerObject(findSpreads);
 const nameTable = ({ sample: { measure, design } }: Spread): string =>
   [
@@ -32,11 +32,6 @@ const listShown = ({ firsts }: Spread): Spread['firsts'] => firsts.filter(({ cyc
 const findShareReached = ({ byCycle }: Spread): number | null => byCycle.findLast(({ n }) => n > 0)?.reached ?? null;
 const findMedianCycle = (firsts: Spread['firsts']): number | null =>
   quantile(firsts.map(({ cycle }) => cycle).filter(isPresent), 0.5);
-
-function labelCell({ model, condition }: CellName, all: readonly CellName[]): string {
-  const varies = (key: keyof CellName): boolean => unique(all.map((cell) => cell[key])).length > 1;
-  return [varies('model') && model, varies('condition') && condition].filter(Boolean).join(' · ') || model;
-}
 
 function describeFirsts(firsts: Spread['firsts']): string {
   const alone = countFirsts(firsts);
@@ -59,8 +54,8 @@ function tabulateSpread(cells: Group<Spread>): Table {
       const [shown, median] = [listShown(cell), findMedianCycle(cell.firsts)];
       return [
         labelCell(cell, cells),
-        { text: `${shown.length} of ${cell.firsts.length}`, value: shown.length, parts: { of: cell.firsts.length } },
-        median === null ? { text: 'never', value: null } : decimal(median, Number.isInteger(median) ? 0 : 1),
+        outOf(shown.length, cell.firsts.length),
+        median === null ? { text: 'never', value: null } : briefly(median, 1),
         percent(findShareReached(cell)),
         describeFirsts(shown),
       ];
@@ -107,7 +102,7 @@ function drawMail(mail: Mail, all: readonly Mail[]): Block[] {
     cells: senders.map((from) =>
       members.map((to) => {
         const messages = counts.get(`${from}\0${to}`) ?? 0;
-        if (from === to) return { text: '–', value: null, heat: null };
+        if (from === to) return { ...NO_FIGURE, heat: null };
         return { text: fixed(messages / groups, 1), value: messages / groups, heat: messages / most };
       }),
     ),
@@ -147,7 +142,7 @@ function describeSharesReached(cells: Group<Spread>, members: string): string {
 /** For the first page: the primary test's measure, or else the study's own that reached the most members. */
 export function describeSpread(selection: Selection): PlacedClaim[] {
   const rank = (cells: Group<Spread>): number =>
-    selection.studies.some(({ record: { primary } }) => primary && isPrimaryMeasure(cells[0].sample.measure, primary))
+    isAnyPrimary(selection, cells[0].sample.measure)
       ? 2
       : (mean(cells.map((cell) => findShareReached(cell) ?? 0)) ?? 0);
   const [cells] = listMeasures(selection)

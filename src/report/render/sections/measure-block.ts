@@ -1,7 +1,7 @@
 // Builds the block that a report shows for each measure: a chart of its cells, and a table of its comparisons.
 
 import { aside, type Bars, type Block, type Figure, sentences, type Table } from '../../../document/blocks.js';
-import { chooseDigits, count, decimal, interval, pCell, signed } from '../../../document/figures.js';
+import { briefly, chooseDigits, count, decimal, interval, pCell, signed } from '../../../document/figures.js';
 import { isClear } from '../../../document/finding-text.js';
 import { type Group, groupBy, unique } from '../../../stats/collections.js';
 import type { Estimate } from '../../../stats/estimate.js';
@@ -269,7 +269,7 @@ export function buildBlocks(
   const describeSame = ({ measure, observations: [row], cycles }: Sample): string => {
     const value = row?.value ?? 0;
     if (measure.kind === 'time') return `${measure.label} (${value > cycles ? 'never' : `cycle ${value}`})`;
-    return `${measure.label} (${decimal(value, Number.isInteger(value) ? 0 : 2).text})`;
+    return `${measure.label} (${briefly(value, 2).text})`;
   };
   const isCharted = (sample: Sample): boolean => sample.varies || (isOwn(sample) && sample.observations.length === 1);
   return [

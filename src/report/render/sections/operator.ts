@@ -1,13 +1,13 @@
 // The operator section: who answered the agents' messages, and how soon. Both can affect what agents do.
 
 import type { Figure, Table } from '../../../document/blocks.js';
-import { count, fixed } from '../../../document/figures.js';
+import { count, fixed, NO_FIGURE } from '../../../document/figures.js';
 import type { Reply } from '../../../session/events.js';
 import { type GivenReply, givenReply } from '../../../session/given-reply.js';
 import type { OperatorMessage } from '../../../session/session.js';
 import { isPresent, quantile } from '../../../stats/summary.js';
 import { formatDuration } from '../../../text/format.js';
-import { byCondition, byModel } from '../../compute/selection/grouping.js';
+import { byCell, type SessionCell } from '../../compute/selection/grouping.js';
 import type { ReportSession } from '../../compute/selection/selection.js';
 import { type Contribution, type Evidence, section } from '../section.js';
 
@@ -63,12 +63,12 @@ function listMessages({ log: { session }, unreadReply }: ReportSession): Answere
 }
 
 function wait(milliseconds: number | null): Figure {
-  if (milliseconds === null) return { text: '–', value: null };
+  if (milliseconds === null) return NO_FIGURE;
   const text = milliseconds < 120_000 ? `${fixed(milliseconds / 1000, 1)}s` : formatDuration(milliseconds);
   return { text, value: null, parts: { seconds: milliseconds / 1000 } };
 }
 
-function summarize(condition: string, model: string, subjects: readonly ReportSession[]): OperatorJson {
+function summarize({ model, condition, subjects }: SessionCell): OperatorJson {
   const messages = subjects.flatMap(listMessages);
   const replies = messages.flatMap(({ reply }) => reply ?? []);
   const given = (answerer: Reply['by']): number => replies.filter(({ by }) => by === answerer).length;
@@ -88,9 +88,10 @@ function summarize(condition: string, model: string, subjects: readonly ReportSe
 }
 
 export function operatorSection({ selection }: Evidence): Contribution<{ operator: OperatorJson[] }> {
-  const cells = byCondition(selection)
-    .filter(([, subjects]) => subjects.some((subject) => listMessages(subject).length > 0))
-    .flatMap(([condition, subjects]) => byModel(subjects).map(([model, runs]) => summarize(condition, model, runs)));
+  const all = byCell(selection).map(summarize);
+  const cells = all.filter((cell) =>
+    all.some(({ condition, messages }) => condition === cell.condition && messages > 0),
+  );
   const counts = Object.entries(COUNTS).filter(([, countIn]) => cells.some(countIn));
   const summary: Table = {
     kind: 'table',

@@ -9,7 +9,7 @@ import type { Estimate } from '../../../stats/estimate.js';
 import type { Factor } from '../../../stats/factorial.js';
 import { findResults } from '../../compute/comparisons/results.js';
 import { averageItems, type Extremes, findExtremes, listBankSamples, splitByColumn } from '../../compute/items.js';
-import { computeEstimate, isPrimaryMeasure } from '../../compute/measures/measure.js';
+import { computeEstimate, isAnyPrimary } from '../../compute/measures/measure.js';
 import { getValues, listValues, type Observation, type Sample } from '../../compute/observations/table.js';
 import type { Selection } from '../../compute/selection/selection.js';
 import { nameMeasure } from '../page/wording.js';
@@ -104,9 +104,8 @@ function describeSample(sample: Sample): StimuliJson {
 }
 
 /** The primary test's measure and the study's other whole ones, or else the first that there is. */
-function listMain({ studies }: Selection, samples: readonly Sample[]): Sample[] {
-  const isPrimary = ({ measure }: Sample): boolean =>
-    studies.some(({ record: { primary } }) => primary && isPrimaryMeasure(measure, primary));
+function listMain(selection: Selection, samples: readonly Sample[]): Sample[] {
+  const isPrimary = ({ measure }: Sample): boolean => isAnyPrimary(selection, measure);
   const own = samples.filter(
     (each) => !isPrimary(each) && each.measure.family === 'own' && each.measure.form === 'whole',
   );

@@ -1,7 +1,7 @@
 // The times section: how soon a behaviour first appears, or a session leaves, in each condition. The tests are in each
 // measure's block.
 import type { Survival as SurvivalChart, Table, TableCell } from '../../../document/blocks.js';
-import { count, decimal, fixed } from '../../../document/figures.js';
+import { count, decimal, outOf } from '../../../document/figures.js';
 import { groupBy } from '../../../stats/collections.js';
 import { estimateOnScale } from '../../../stats/estimate.js';
 import type { Interval } from '../../../stats/summary.js';
@@ -77,11 +77,7 @@ export function timesSection({ selection }: Evidence): Contribution<{ times: Tim
       curves.map(({ label, n, survival }) => [
         [measure.event, ...design.scope].join(' · '),
         label,
-        {
-          text: `${fixed(survival.events, Number.isInteger(survival.events) ? 0 : 1)} of ${n}`,
-          value: survival.events,
-          parts: { of: n },
-        },
+        outOf(survival.events, n),
         describeMedian(survival),
       ]),
     ),
