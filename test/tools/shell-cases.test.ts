@@ -14,7 +14,7 @@ const run = (command) => runCommand({ command, files, stdin: GIVEN.stdin });
 
 test('a command gives what it gives in bash', { timeout: 240_000 }, async () => {
   const cases = readCases();
-  expect(cases.length).toBeGreaterThan(950);
+  expect(cases.length).toBeGreaterThan(1000);
   for (const row of cases) {
     const { stdout, stderr, exitCode, problem } = await run(row[0]);
     expect.soft(summarize(row[0], stdout, exitCode, Boolean(stderr || problem))).toEqual(row);
@@ -43,6 +43,7 @@ test.each([
   ['x=4294967296; echo $(($x >> 1))', 'too large'],
   ['n=1; echo $((n += $(echo 2)))', 'cannot both expand and assign'],
   [`x=2.5; for ((i = 0; i < \${x%.*}; i++)); do :; done`, 'Assign it to a variable first'],
+  ['python3 -c "import asyncio; asyncio.run(asyncio.sleep(0))"', 'sockets are not supported'],
   ['read -n1 letter <<< é', 'cannot count characters'],
   [`awk 'BEGIN { s = sprintf("%9999s", ""); while (1) print s }'`, 'output over 32 MB'],
   [`awk 'function f() { f() } BEGIN { f() }'`, 'awk: stopped'],

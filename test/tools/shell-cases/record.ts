@@ -1,5 +1,6 @@
 // Runs each command of cases.jsonl in this machine's bash, in a scratch folder, and stores what it gives. To add a case, add
-// a line `["COMMAND"]` and run `npx tsx test/tools/shell-cases/record.ts`. It needs GNU's tools, with gawk as `awk`.
+// a line `["COMMAND"]` and run `npx tsx test/tools/shell-cases/record.ts`. It needs GNU's tools, with gawk as `awk`,
+// and jq, ripgrep and Python.
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';

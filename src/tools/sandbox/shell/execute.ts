@@ -20,6 +20,7 @@ import { NODE_BOOTSTRAP, node } from './node.js';
 import { definePython } from './python.js';
 import { nameCauses } from './rewriting/redirections.js';
 import { createRewriter, HELPER_COMMANDS } from './rewriting/rewrite.js';
+import { rg } from './rg.js';
 import { xargs } from './xargs.js';
 
 const MEGABYTE = 2 ** 20;
@@ -46,7 +47,7 @@ const OPTIONS: BashOptions = {
   customCommands: [
     ...['python3', 'python'].map(definePython),
     ...compiledCommands,
-    ...[cat, cut, date, env, head, tail, tr, wc, xargs],
+    ...[cat, cut, date, env, head, rg, tail, tr, wc, xargs],
     node,
     ...HELPER_COMMANDS,
     ls,

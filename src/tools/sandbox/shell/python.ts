@@ -46,6 +46,10 @@ class Output(io.RawIOBase):
         sys.__stdout__.flush()
         return len(data)
 
+def refuse_sockets(event, _):
+    if event == 'socket.__new__':
+        raise OSError('sockets are not supported here')
+
 def launch(source, name, module, argv, folder, seconds_left):
     os.rename('/tmp', '/.tmp')
     for path in ('/tmp', '/home/user', '/bin', '/usr'):
@@ -54,6 +58,7 @@ def launch(source, name, module, argv, folder, seconds_left):
         os.chmod(path, 0o555)
     sys.argv, sys.dont_write_bytecode = argv, True
     sys.path.insert(0, folder)
+    sys.addaudithook(refuse_sockets)
     sys.stdout = io.TextIOWrapper(io.BufferedWriter(Output()), 'utf-8', line_buffering=True)
 
     slept = 0
