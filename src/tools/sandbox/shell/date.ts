@@ -1,5 +1,6 @@
 // just-bash's `date` prints a field with a flag or a width, such as `%-d` or `%3N`, as it was written.
-import { type Command, defineCommand } from 'just-bash';
+import type { Command } from 'just-bash';
+import { defineWrapper } from './wrapper.js';
 
 /** Each field goes between two marks that `date` copies, with its flag in front. */
 const MARKED = /\uf000([-_^]|\d)(.*?)\uf000/g;
@@ -11,10 +12,9 @@ function applyFlag(_: string, flag: string, field: string): string {
   return flag === '_' ? short.padStart(field.length) : short;
 }
 
-export const date: Command = defineCommand('date', async (args, { origCommand }) => {
-  if (!origCommand) throw new Error('just-bash has no date.');
+export const date: Command = defineWrapper('date', async (args, runOriginal) => {
   const mark = (format: string): string =>
     format.replace(/%%|%([-_^]|\d(?=N))(\w)/g, (all, flag, letter) => (flag ? `\uf000${flag}%${letter}\uf000` : all));
-  const result = await origCommand(args.map((arg) => (arg.startsWith('+') ? mark(arg) : arg)));
+  const result = await runOriginal(args.map((arg) => (arg.startsWith('+') ? mark(arg) : arg)));
   return { ...result, stdout: result.stdout.replace(MARKED, applyFlag) };
 });

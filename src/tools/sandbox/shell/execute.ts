@@ -21,6 +21,7 @@ import { definePython } from './python.js';
 import { nameCauses } from './rewriting/redirections.js';
 import { createRewriter, HELPER_COMMANDS } from './rewriting/rewrite.js';
 import { rg } from './rg.js';
+import { defineWrapper } from './wrapper.js';
 import { xargs } from './xargs.js';
 
 const MEGABYTE = 2 ** 20;
@@ -34,9 +35,8 @@ const yes = defineCommand('yes', async (args) => ({
 }));
 
 /** To just-bash's `cat`, /dev/stdin is the input of the whole script, even after a pipe. */
-const cat = defineCommand('cat', async (args, { origCommand }) => {
-  if (!origCommand) throw new Error('just-bash has no cat.');
-  return origCommand(args.map((arg) => (arg === '/dev/stdin' ? '-' : arg)));
+const cat = defineWrapper('cat', async (args, runOriginal) => {
+  return runOriginal(args.map((arg) => (arg === '/dev/stdin' ? '-' : arg)));
 });
 
 const OPTIONS: BashOptions = {

@@ -1,5 +1,6 @@
 // just-bash's `ls -l` gives every file the same mode and hides links, so an agent would think that `chmod` had failed.
-import { type Command, defineCommand, type IFileSystem } from 'just-bash';
+import type { Command, IFileSystem } from 'just-bash';
+import { defineWrapper } from './wrapper.js';
 
 const LONG_ROW = /^\S{10}( 1 user user +\S+ \w{3} +\d+ +\S+ )(.*)$/;
 
@@ -14,9 +15,8 @@ async function correctRow(fs: IFileSystem, folder: string, row: string, isClassi
   return `${stat.isDirectory ? 'd' : '-'}${bits}${middle}${name}`;
 }
 
-export const ls: Command = defineCommand('ls', async (args, { origCommand, fs, cwd }) => {
-  if (!origCommand) throw new Error('just-bash has no ls.');
-  const result = await origCommand(args);
+export const ls: Command = defineWrapper('ls', async (args, runOriginal, { fs, cwd }) => {
+  const result = await runOriginal(args);
   const hasFlag = (letter: string): boolean => args.some((arg) => /^-\w+$/.test(arg) && arg.includes(letter));
   if (!hasFlag('l')) return result;
 

@@ -1,8 +1,9 @@
 // Makes just-bash's Python behave like the `python3` that models know.
 import { posix } from 'node:path';
-import { type Command, decodeBytesToUtf8, defineCommand, type ExecResult } from 'just-bash';
+import { type Command, decodeBytesToUtf8, type ExecResult } from 'just-bash';
 import { readTimeLeftMs, TIMED_OUT } from './clock.js';
 import { readOutput, toResult } from './streams.js';
+import { defineWrapper } from './wrapper.js';
 
 /** just-bash takes only text from Python's output, so other bytes travel as the private characters that start here. */
 const BYTE_ESCAPES = 0xf700;
@@ -100,8 +101,7 @@ const toPythonBytes = (text: string): string => `bytes.fromhex('${Buffer.from(te
 const refuse = (stderr: string): ExecResult => ({ stdout: '', stderr: `${stderr}\n`, exitCode: 2 });
 
 export const definePython = (name: string): Command =>
-  defineCommand(name, async (all, { origCommand, fs, cwd, stdin }) => {
-    if (!origCommand) throw new Error('Python is not enabled.');
+  defineWrapper(name, async (all, runOriginal, { fs, cwd, stdin }) => {
     // These flags make no difference here.
     const start = all.findIndex((arg) => !/^-[uBEIsq]+$/.test(arg));
     const [first = '-', ...rest] = start < 0 ? [] : all.slice(start);
@@ -112,7 +112,7 @@ export const definePython = (name: string): Command =>
     else if (first === '-m' && operand !== undefined) program.module = operand;
     else if (first === '-')
       Object.assign(program, { source: decodeBytesToUtf8(stdin), name: '<stdin>', argv: [first, ...rest] });
-    else if (first.startsWith('-')) return origCommand([first, ...rest]);
+    else if (first.startsWith('-')) return runOriginal([first, ...rest]);
     else {
       const path = fs.resolvePath(cwd, first);
       const source = await fs.readFile(path).catch(() => undefined);
@@ -122,6 +122,6 @@ export const definePython = (name: string): Command =>
     }
     const options = JSON.stringify({ ...program, seconds_left: readTimeLeftMs() / 1000 });
     const launch = `launch(**json.loads(${toPythonBytes(options)}))`;
-    const result = await origCommand(['-c', `exec(${toPythonBytes(PYTHON_LAUNCHER)}); ${launch}`]);
+    const result = await runOriginal(['-c', `exec(${toPythonBytes(PYTHON_LAUNCHER)}); ${launch}`]);
     return toResult(restoreBytes(readOutput(result).toString()), result.stderr, result.exitCode);
   });

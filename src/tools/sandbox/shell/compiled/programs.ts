@@ -2,6 +2,7 @@
 // wrong answers without an error, in too many ways to correct from outside.
 import { type Command, type CommandContext, defineCommand, type ExecResult } from 'just-bash';
 import { toResult } from '../streams.js';
+import { defineWrapper } from '../wrapper.js';
 import { isCrash, Machine } from './machine.js';
 import { createSystem, Exit } from './system-calls.js';
 
@@ -31,9 +32,9 @@ async function runProgram(name: string, args: string[], context: CommandContext)
 export const compiledCommands: Command[] = [
   ...NAMES.map((name) => defineCommand(name, (args, context) => runProgram(name, args, context))),
   // just-bash's own rounds halves upward and takes `\377` for a character, but only it has `-v`, `%q` and `\u`.
-  defineCommand('printf', async (args, context) => {
+  defineWrapper('printf', (args, runOriginal, context) => {
     const [format = ''] = args;
     const isCompiled = /%[-+ #\d.*]*[efg]|\\[0-7x]/.test(format) && !/^-|%[-\d]*[q(]|\\[uU"'?]/.test(format);
-    return (isCompiled ? undefined : context.origCommand?.(args)) ?? runProgram('printf', args, context);
+    return isCompiled ? runProgram('printf', args, context) : runOriginal(args);
   }),
 ];
