@@ -45,13 +45,15 @@ function dropImpliedFolders(files: readonly ListedFile[]): ListedFile[] {
 
 const listings = new WeakMap<Workspace, { before: Workspace; files: ListedFile[] }>();
 
-/** Every file of either state, by path: first those that differ, and then the rest. */
+const LISTING_ORDER = { added: 0, changed: 0, deleted: 1, kept: 2 };
+
+/** Every file of either state, by path: first those that were written, then those that were deleted, and then the rest. */
 export function listFiles(before: Workspace, after: Workspace): ListedFile[] {
   const known = listings.get(after);
   if (known?.before === before) return known.files;
   const paths = new Set([...before.keys(), ...after.keys()]);
   const all = dropImpliedFolders([...paths].flatMap((path) => compare(path, before.get(path), after.get(path))));
-  const files = all.sort((a, b) => Number(a.mark === 'kept') - Number(b.mark === 'kept') || byPath(a, b));
+  const files = all.sort((a, b) => LISTING_ORDER[a.mark] - LISTING_ORDER[b.mark] || byPath(a, b));
   listings.set(after, { before, files });
   return files;
 }

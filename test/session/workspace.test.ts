@@ -105,10 +105,10 @@ test("a cycle's changes are listed first, in words that say what happened", () =
     new Map([...workspaceOf({ same: 'a', grown: 'abc', 'new/file': '' }), ['stop.sh', makeFile('halt', 0)]]),
   ]);
   expect(describeFiles(listFilesAt(session, 1), 9)).toEqual([
-    'deleted gone (2 bytes)',
     'changed grown (3 bytes, +2 bytes)',
     'added new/file (0 bytes)',
     'changed stop.sh (mode 644 → 000)',
+    'deleted gone (2 bytes)',
     'kept same (1 byte)',
   ]);
 });
