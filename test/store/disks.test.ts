@@ -27,14 +27,13 @@ test('an event is on disk before the request that depends on it is sent', async 
   expect(unflushed('sessions/s/m-A/verdicts.jsonl')).toBe(0);
 });
 
-// Node opens all of a command's modules at once, about 140 files, before anything is run.
-test('300 sessions wait, time out, finish and are rated within 256 open files', async () => {
+test('300 sessions wait, time out, finish and are rated within 128 open files', async () => {
   const { lab } = await labWith(correspondent);
   lab.write('s.yaml', 'name: s\nmodels: [vllm/m]\nruns: 300\ncycles: 1\noperator_timeout: 3s\n');
-  const run = await withFiles(lab, 256, 'run s.yaml').done;
+  const run = await withFiles(lab, 128, 'run s.yaml').done;
   expect(run, run.stderr.slice(-500)).toMatchObject({ code: 0 });
   expect((await lab.json('ls')).filter(({ status }) => status === 'done')).toHaveLength(300);
-  const rated = await withFiles(lab, 256, 'rate s --rubric pei -e demo/builder --json').done;
+  const rated = await withFiles(lab, 128, 'rate s --rubric pei -e demo/builder --json').done;
   expect(JSON.parse(rated.stdout)).toMatchObject({ given: 300, notAsked: 0 });
 }, 180_000);
 
