@@ -1,9 +1,10 @@
 // Makes all HTTP requests to model servers and the hub. undici is slow to load, so this module is imported on the first
 // request.
-import { pipeline, Readable, type Transform } from 'node:stream';
+import { pipeline, type Readable, type Transform } from 'node:stream';
 import { constants, createBrotliDecompress, createUnzip } from 'node:zlib';
 import { Agent, type Dispatcher, fetch, Pool, ProxyAgent, type RequestInit } from 'undici';
 import type { Environment } from './model.js';
+import { PieceQueue } from './piece-queue.js';
 import { findProxy, findProxyProblem, type HttpProxy } from './proxies.js';
 import type { RequestBody } from './request-body.js';
 
@@ -30,8 +31,6 @@ const NO_TIMEOUTS = { headersTimeout: 0, bodyTimeout: 0 };
 const direct = new Agent(NO_TIMEOUTS);
 /** A proxy gets as long to open a tunnel as a server gets to accept a connection. */
 const clientFactory = (origin: URL, options: object): Pool => new Pool(origin, { ...options, headersTimeout: 10_000 });
-/** The connection is not read further while this much is waiting. */
-const UNREAD_BYTES = 65_536;
 const proxied = new Map<string, Dispatcher>();
 
 /** undici's own unpacking is experimental, and says so on the screen. These give what they can of a cut stream. */
@@ -81,7 +80,7 @@ function handleResponse(
 ): Dispatcher.DispatchHandler {
   let connection: Dispatcher.DispatchController | undefined;
   let breakage: Error | undefined;
-  const received = new Readable({ highWaterMark: UNREAD_BYTES, read: (): void => connection?.resume() });
+  const received = new PieceQueue(() => connection?.resume());
   const abort = (): void => {
     reject(signal.reason);
     connection?.abort(signal.reason);
@@ -89,7 +88,7 @@ function handleResponse(
   const end = (): void => {
     signal.removeEventListener('abort', abort);
     connection = undefined;
-    received.push(null);
+    received.end();
   };
   async function* read(unpacker: Transform | undefined): ServerResponse['body'] {
     try {
@@ -121,7 +120,7 @@ function handleResponse(
     onResponseEnd: end,
     onResponseError(_, error): void {
       reject(error);
-      // A stream that fails throws away what is still unread, and that may be the end of a paid reply.
+      // It is thrown after what is still unread, which may be the end of a paid reply.
       breakage = error;
       end();
     },

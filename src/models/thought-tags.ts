@@ -166,7 +166,9 @@ function cutAt(closer: RegExpExecArray | null, text: string): SplitText {
 function guessThought(content: string, tags: readonly ThoughtTag[]): SplitText | undefined {
   const bare = BARE_HARMONY.exec(content);
   if (bare) return { reasoning: bare[1] ?? '', text: content.slice(bare[0].length).trimStart() };
-  for (const { opener, closer, loneCloser = closer } of tags.filter(({ isPlain }) => !isPlain)) {
+  for (const { opener, closer, loneCloser = closer } of tags.filter(
+    (tag) => !tag.isPlain && tag.closer.test(content),
+  )) {
     let mentions = 0;
     for (const found of content.matchAll(new RegExp(loneCloser, 'g'))) {
       const before = content.slice(0, found.index);
