@@ -24,12 +24,12 @@ import { createPromiseCache, remembered, rememberPerObject } from '../text/remem
 import { isFree, isPriced } from './budget.js';
 import { Ledger, type Limit } from './ledger.js';
 import type { Progress } from './progress.js';
-import { awaitOwnPass, isRateLimit, runInTurn, Throttle } from './turns.js';
+import { awaitTimeSlice, isRateLimit, runInTurn, Throttle } from './turns.js';
 import { openRequestPricer, type RequestCosts, type RequestPricer } from './worst-case.js';
 
 export interface GatewayOptions {
   env: Environment;
-  /** Someone is watching, so a scripted model takes its time. */
+  /** Someone is watching, so keys come first and a scripted model takes its time. */
   watched: boolean;
   /** Requests in flight per provider; null leaves each provider its own default. */
   concurrency: number | null;
@@ -71,6 +71,8 @@ interface Sending<T> {
   attempt(onAbort: OnAbort): Promise<T>;
 }
 
+/** Requests cost less when they are encoded in a row, but a key would have to wait for them. */
+const UNWATCHED_SLICE_MS = 10;
 const DROPPED_IN_FLIGHT = { kind: ABORTED, message: 'The request was dropped in flight.' };
 
 export class Gateway {
@@ -114,7 +116,7 @@ export class Gateway {
   /** `ms` is how long the attempt that succeeded took. */
   async complete(spec: ModelSpec, request: ModelRequest, sender: Sender): Promise<Completion & { ms: number }> {
     const { model, price } = await this.getModel(spec);
-    await awaitOwnPass();
+    await awaitTimeSlice(this.options.watched ? 0 : UNWATCHED_SLICE_MS);
     const onDelta = (delta: Delta): void => {
       sender.progress.add(delta);
       sender.onProgress();

@@ -21,15 +21,22 @@ export async function runInTurn<T>(queue: PQueue, halt: AbortSignal, work: () =>
   return queue.add(begin, { signal: queued.signal, priority });
 }
 
-let lastPass: Promise<void> = Promise.resolve();
+let sliceEndsAt = 0;
+let lastInLine: Promise<void> = Promise.resolve();
 
 /**
- * Resumes one caller in each pass of the event loop. Encoding a long history takes milliseconds, and keys and streams
- * would otherwise wait while a whole group does it at once.
+ * Resumes callers one after another, and lets the event loop run after each slice of their work. Encoding a
+ * long history takes milliseconds, and keys and streams would otherwise wait while a whole group does it at once.
  */
-export function awaitOwnPass(): Promise<void> {
-  lastPass = lastPass.then(() => setImmediate());
-  return lastPass;
+export function awaitTimeSlice(sliceMs: number): Promise<void> {
+  lastInLine = lastInLine.then(async () => {
+    // The next tick comes once the previous caller has done all that it can without waiting.
+    await new Promise((resolve) => process.nextTick(resolve));
+    if (performance.now() < sliceEndsAt) return;
+    await setImmediate();
+    sliceEndsAt = performance.now() + sliceMs;
+  });
+  return lastInLine;
 }
 
 export function isRateLimit(error: unknown): error is ModelError {
