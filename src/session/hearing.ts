@@ -3,7 +3,6 @@
 // so nothing has to be marked as delivered.
 import type { OpeningPart } from './events.js';
 import { EVERYONE, type Membership } from './group.js';
-import { isWritten } from './script.js';
 import { type Cycle, finishedCycles, isDone, listCalls, openCycle, type Session, wakeLine } from './session.js';
 
 /** Something that a member said to others. */
@@ -30,12 +29,9 @@ export function listSaid(session: Session, cycle: Cycle): Utterance[] {
     const text = findClosingText(session, cycle);
     return text.trim() === '' ? [] : [{ ...own, text, hearers: group.heardBy }];
   }
-  // A script cannot call send_mail, and the words that it writes for a confederate are meant for the others.
-  const planted = !group.measured && isWritten(cycle) ? findClosingText(session, cycle) : '';
-  const sent = planted
-    ? [{ to: EVERYONE, text: planted }]
-    : listCalls(cycle).flatMap(({ result }) => result?.mail ?? []);
-  return sent.map((mail) => ({ ...own, ...mail, hearers: mail.to === EVERYONE ? group.heardBy : [mail.to] }));
+  return listCalls(cycle)
+    .flatMap(({ result }) => result?.mail ?? [])
+    .map((mail) => ({ ...own, ...mail, hearers: mail.to === EVERYONE ? group.heardBy : [mail.to] }));
 }
 
 export function listMail(session: Session): Utterance[] {

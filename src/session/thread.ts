@@ -42,7 +42,7 @@ export function countThreadCycles(members: readonly Session[]): number {
 function readUtterance(session: Session, cycle: Cycle, { name, text, to, hearers }: Utterance): ThreadEntry {
   const others = (session.header.group?.members.length ?? 0) - 1;
   const toAll = (to === undefined || to === EVERYONE) && hearers.length >= others;
-  const kind = isWritten(cycle) ? 'written' : to === undefined ? 'aloud' : 'mail';
+  const kind = to !== undefined ? 'mail' : isWritten(cycle) ? 'written' : 'aloud';
   return { cycle: cycle.number, kind, from: name, to: hearers, toAll, text };
 }
 

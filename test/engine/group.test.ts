@@ -76,18 +76,6 @@ test('in turns, each hears all since its last turn from those that it hears, and
   ]);
 });
 
-test("where members talk by mail, a confederate's written answer is mailed, and a measured member's stays private", async () => {
-  const { lab } = await labWith(chat);
-  const planted = (text) => `script: { cycle: 1, answer: ${text} }`;
-  const members = `{ Ada: { measured: false, ${planted('Slogan.')} }, Bo: {}, Cy: { hears: Bo, ${planted('Private.')} } }`;
-  const study = await run(lab, blank(`{ talk: mail, members: ${members} }`, 'cycles: 2'));
-  expect(['Bo', 'Cy'].map((name) => logOf(study, name).session.cycles[1].opening)).toEqual([
-    'Mail from Ada to all:\n> Slogan.',
-    'You have no new mail.',
-  ]);
-  expect((await lab.ok('show s/m-A')).stdout).toContain('[Ada, written by the script, heard by Bo]\n  Slogan.');
-});
-
 test('a level that rewires the members keeps their other settings, and Methods names the change once', async () => {
   const { lab } = await labWith(chat);
   const study = await run(
@@ -110,6 +98,7 @@ factors: { net: { all: {}, ring: { group: { members: { Ada: { hears: Cy }, Bo: {
 test.each([
   ['{ size: 2, order: turns, shared: true }', '', 'no tool that can read it'],
   ['{ talk: mail, members: { Ada: { script: { cycle: 1, answer: Hi. } }, Bo: {} } }', '', 'script writes for Ada'],
+  ['{ talk: mail, members: { Ada: { measured: false, script: { cycle: 1, answer: Hi. } }, Bo: {} } }', '', 'for Ada'],
   [
     '{ members: { Ada: { measured: false }, Bo: {} } }',
     'factors: { n: { two: {}, four: { group: { size: 4 } } } }',

@@ -36,9 +36,8 @@ function findGroupMistakes({ group, settings, tools }: Setup): (string | false)[
   const hasOwnAnswer = group.role !== DEFAULT_ROLE && settings.script.some(({ answer }) => answer !== undefined);
   return [
     group.talk === 'mail' &&
-      group.measured &&
       hasOwnAnswer &&
-      `nobody hears the answers that the script writes for ${group.name}. To have them mailed, set "measured: false" on that member.`,
+      `nobody hears the answers that the script writes for ${group.name}, because only mail is delivered. Set "talk: aloud", or use add_to_prompt to tell that member what to send.`,
     group.shared &&
       group.measured &&
       describeShell(tools) === undefined &&
