@@ -112,7 +112,7 @@ export class Attempt {
         if (!piece || take(piece)) return;
       }
     } finally {
-      void linger(received, ended);
+      void linger(received);
     }
   }
 
@@ -203,7 +203,7 @@ export class Attempt {
       if (piece) controller.enqueue(piece);
       else controller.close();
     };
-    return new ReadableStream({ pull, cancel: () => void linger(received, ended) }, { highWaterMark: 0 });
+    return new ReadableStream({ pull, cancel: () => void linger(received) }, { highWaterMark: 0 });
   }
 
   async #readPiece({ body }: ServerResponse, ended: AbortController): Promise<Uint8Array | undefined> {
@@ -261,8 +261,9 @@ async function readErrorBody(received: ServerResponse): Promise<unknown> {
   return parseJson(body.toString()) ?? body.toString().replace(/<[^<>]*>/g, ' ');
 }
 
-async function linger({ body }: ServerResponse, ended: AbortController): Promise<void> {
-  const timer = setTimeout(() => ended.abort(), LINGER_MS);
+/** Closes only this response, because the attempt may go on with another request. */
+async function linger({ body, close }: ServerResponse): Promise<void> {
+  const timer = setTimeout(close, LINGER_MS);
   try {
     while (!(await body.next()).done);
   } catch {

@@ -24,6 +24,8 @@ export interface ServerResponse {
   /** Unpacked, unless `unknownEncoding` is set. If the connection breaks, it fails only after all that had come. */
   body: AsyncGenerator<Uint8Array, void>;
   unknownEncoding: string | undefined;
+  /** Drops the connection, if the response has not ended. */
+  close(): void;
 }
 
 /** A model may think for longer than undici's 300 seconds, so callers keep their own time. TCP keep-alive is on. */
@@ -90,11 +92,12 @@ function handleResponse(
     connection = undefined;
     received.end();
   };
+  const close = (): void => connection?.abort(new Error('The rest of the response is not needed.'));
   async function* read(unpacker: Transform | undefined): ServerResponse['body'] {
     try {
       yield* unpacker ? pipeline(received, unpacker, () => {}) : received;
     } finally {
-      connection?.abort(new Error('The rest of the response is not needed.'));
+      close();
     }
     if (breakage) throw breakage;
   }
@@ -112,7 +115,7 @@ function handleResponse(
       const encoding = header('content-encoding')?.toLowerCase() || 'identity';
       const unpacker = UNPACKERS.get(encoding)?.();
       const unknownEncoding = unpacker || encoding === 'identity' ? undefined : encoding;
-      resolve({ status, header, body: read(unpacker), unknownEncoding });
+      resolve({ status, header, body: read(unpacker), unknownEncoding, close });
     },
     onResponseData(controller, piece): void {
       if (!received.push(piece)) controller.pause();

@@ -221,6 +221,11 @@ describe('a paused turn', () => {
     expect(lastBody().messages[1].content).toMatchObject([{ type: 'text' }, search, found, { type: 'text' }]);
   });
 
+  test('is continued although the connection of its first part stays open', async () => {
+    const { ask } = await serve({ raw: { ...paused.raw, by: 'stall' } }, { text: 'a b c d e f', tokensPerSecond: 10 });
+    expect(await ask(CLAUDE)).toMatchObject({ text: 'Looking. a b c d e f', stop: 'complete' });
+  });
+
   test('that never ends is cut off, and leaves a history that the service takes', async () => {
     const { ask, requests } = await serve(({ messages }) => (messages.at(-1)?.text === 'Go on.' ? {} : paused));
     const completion = await ask(CLAUDE);
