@@ -1,6 +1,8 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, fork } from 'node:child_process';
+import { once } from 'node:events';
 import { cpSync, realpathSync, symlinkSync } from 'node:fs';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { packagePath } from '../../src/store/package-files.js';
 import { labWith, note, placeOf } from '../support/agents.js';
 
 const bash = (command) => ({ name: 'shell', arguments: { command } });
@@ -109,3 +111,10 @@ test('a busy sandbox process knows nothing of the study, and ends when the lab i
   await running.kill('SIGKILL');
   await vi.waitFor(() => expect(listProcesses().map(([each]) => each)).not.toContain(pid), { timeout: 5000 });
 });
+
+test('a sandbox process ends if the lab goes away while it is still starting', async () => {
+  const child = fork(packagePath('dist', 'sandbox.worker.js'), [], { execArgv: [] });
+  onTestFinished(() => child.kill('SIGKILL'));
+  child.disconnect();
+  expect(await once(child, 'exit')).toEqual([null, 'SIGKILL']);
+}, 10_000);

@@ -13,7 +13,10 @@ const REUSABLE_MEGABYTES = 300;
 const OUT_OF_MEMORY = 'stopped because it ran out of memory';
 
 process.env.TZ = 'UTC';
-process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'));
+const end = (): unknown => process.kill(process.pid, 'SIGKILL');
+process.on('disconnect', end);
+// The main program may have exited while this file was loading.
+if (!process.connected) end();
 
 const send = (message: ProcessMessage): unknown => process.send?.(message, () => {});
 const usedMegabytes = (): number => process.memoryUsage.rss() / MEGABYTE;
