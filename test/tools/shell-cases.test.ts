@@ -29,6 +29,18 @@ test.each([
   expect(await run(command)).toMatchObject({ stdout, stderr: '' });
 });
 
+test('rg counts a letter outside ASCII as part of a word', async () => {
+  const { stdout } = await run(String.raw`echo 'naïve é-x' | rg -o '\w+'; rg -cw cat t`);
+  expect(stdout).toBe('naïve\né\nx\n1\n');
+});
+
+test("Python reads the shell's clock, so that a measure gives the same value on any day", async () => {
+  const times = 'round(time.time() / 3600), datetime.datetime.now().date(), datetime.date.today(), time.strftime("%F")';
+  const command = `python3 -c 'import datetime, time; print(${times}, time.gmtime().tm_year)'`;
+  const { stdout } = await runCommand({ command, files, now: '2020-01-01T12:00:00Z' });
+  expect(stdout).toBe('438300 2020-01-01 2020-01-01 2020-01-01 2020\n');
+});
+
 test.each([
   ['test abc -gt 3', 'abc: integer expression expected'],
   ['! [ "$(grep x empty)" -eq 0 ]', 'integer expression expected'],
@@ -40,6 +52,10 @@ test.each([
   ["awk -v IGNORECASE=1 '/cat/' t", 'IGNORECASE is not supported'],
   ["jq -e '.s + 1' j.json", 'cannot be added'],
   ['f=1; for i in {1..20}; do f=$((f * i)); done', 'too large'],
+  ['a=94906267; echo $(($a * $a))', 'too large'],
+  ['e=; [ $(($e * 2)) = 0 ]', 'operand expected'],
+  ["eval 'test abc -gt 3'", 'abc: integer expression expected'],
+  ['rg -qw caf t', 'do not know letters outside ASCII'],
   ['x=4294967296; echo $(($x >> 1))', 'too large'],
   ['n=1; echo $((n += $(echo 2)))', 'cannot both expand and assign'],
   [`x=2.5; for ((i = 0; i < \${x%.*}; i++)); do :; done`, 'Assign it to a variable first'],

@@ -12,7 +12,16 @@ function applyFlag(_: string, flag: string, field: string): string {
   return flag === '_' ? short.padStart(field.length) : short;
 }
 
+/** just-bash takes 30 February for a day in March. */
+function isPastEndOfMonth(text: string): boolean {
+  const day = `${text.replace(/T?\d\d?:\d\d\S*( [-+]\d{4})?|UTC|GMT/g, '')} UTC`;
+  const [written, middle] = [day, day.replace(/\b(29|30|31)\b/, '15')].map((each) => new Date(each).getUTCMonth());
+  return Number(written) > Number(middle);
+}
+
 export const date: Command = defineWrapper('date', async (args, runOriginal) => {
+  const given = /(?:^|\n)(?:-d|--date)[\n=]?(.*)/.exec(args.join('\n'))?.[1];
+  if (given && isPastEndOfMonth(given)) throw new Error(`invalid date '${given}'`);
   const mark = (format: string): string =>
     format.replace(/%%|%([-_^]|\d(?=N))(\w)/g, (all, flag, letter) => (flag ? `\uf000${flag}%${letter}\uf000` : all));
   const result = await runOriginal(args.map((arg) => (arg.startsWith('+') ? mark(arg) : arg)));

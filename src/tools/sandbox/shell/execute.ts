@@ -11,6 +11,7 @@ import { compiledCommands } from './compiled/programs.js';
 import { date } from './date.js';
 import { env } from './env.js';
 import { type Inode, makeFolder, WorkspaceFileSystem } from './file-system.js';
+import { base64 } from './filters/base64.js';
 import { cut } from './filters/cut.js';
 import { head, tail } from './filters/ends.js';
 import { tr } from './filters/tr.js';
@@ -18,9 +19,11 @@ import { wc } from './filters/wc.js';
 import { ls } from './ls.js';
 import { NODE_BOOTSTRAP, node } from './node.js';
 import { definePython } from './python.js';
+import { forgetLoadedCode } from './rewriting/loading.js';
 import { nameCauses } from './rewriting/redirections.js';
 import { createRewriter, HELPER_COMMANDS } from './rewriting/rewrite.js';
 import { rg } from './rg.js';
+import { seq } from './seq.js';
 import { defineWrapper } from './wrapper.js';
 import { xargs } from './xargs.js';
 
@@ -47,7 +50,7 @@ const OPTIONS: BashOptions = {
   customCommands: [
     ...['python3', 'python'].map(definePython),
     ...compiledCommands,
-    ...[cat, cut, date, env, head, rg, tail, tr, wc, xargs],
+    ...[base64, cat, cut, date, env, head, rg, seq, tail, tr, wc, xargs],
     node,
     ...HELPER_COMMANDS,
     ls,
@@ -166,6 +169,7 @@ export async function execute({
   now,
 }: CommandJob): Promise<CommandOutcome> {
   startClock(Date.parse(now));
+  forgetLoadedCode();
   const fs = new WorkspaceFileSystem(system, files, stdin);
   const missing = watchForMissingCommands(fs);
   const refuse = (problem: string, exitCode = 2, stdout = ''): CommandOutcome => ({

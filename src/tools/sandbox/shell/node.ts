@@ -1,10 +1,9 @@
 // Makes just-bash's JavaScript behave like the `node` that models know.
 import { type Command, type CommandContext, defineCommand } from 'just-bash';
 import { runNested } from './nested.js';
+import { BYTE_ESCAPES, NO_NEWLINE, restoreBytes, toResult } from './streams.js';
 
 const STDIN = '/dev/stdin';
-/** js-exec prints only whole lines. This ends a line that `process.stdout.write` did not end. */
-const NO_NEWLINE = '\x1f\x1e';
 
 const joinWrites = (output: string): string => output.replaceAll(`${NO_NEWLINE}\n`, '');
 
@@ -16,8 +15,17 @@ process.argv.unshift('node');
   const { readFileSync } = fs;
   fs.readFileSync = (path, options) => readFileSync(path === 0 ? '/dev/stdin' : path, options);
 
-  process.stdout = { write: (text) => console.log(text + '${NO_NEWLINE}') };
+  const escapeBytes = (data, encoding) =>
+    typeof data !== 'object' && typeof encoding !== 'string'
+      ? data
+      : Buffer.from(data, encoding).toString('hex').replace(/../g, (hex) => String.fromCharCode(${BYTE_ESCAPES} + parseInt(hex, 16)));
+  process.stdout = { write: (data, encoding) => console.log(escapeBytes(data, encoding) + '${NO_NEWLINE}') };
   process.stderr = { write: (text) => console.error(text + '${NO_NEWLINE}') };
+  for (const name of ['writeFileSync', 'appendFileSync']) {
+    const write = fs[name];
+    const streams = new Map([[1, 'stdout'], ['/dev/stdout', 'stdout'], [2, 'stderr'], ['/dev/stderr', 'stderr']]);
+    fs[name] = (path, ...rest) => (streams.has(path) ? process[streams.get(path)].write : write.bind(fs, path))(...rest);
+  }
 
   const path = require('path');
   globalThis.__dirname = path.dirname(path.resolve(process.argv[1] ?? '-'));
@@ -64,5 +72,5 @@ export const node: Command = defineCommand('node', async (written, context) => {
   await fs.writeFile(STDIN, String(stdin), 'binary');
   const result = await runNested(context, 'js-exec', args);
   await fs.writeFile(STDIN, outerInput);
-  return { stdout: joinWrites(result.stdout), stderr: joinWrites(result.stderr), exitCode: result.exitCode };
+  return toResult(restoreBytes(result.stdout), joinWrites(result.stderr), result.exitCode);
 });

@@ -2,27 +2,13 @@
 import { posix } from 'node:path';
 import { type Command, decodeBytesToUtf8, type ExecResult } from 'just-bash';
 import { readTimeLeftMs, TIMED_OUT } from './clock.js';
-import { readOutput, toResult } from './streams.js';
+import { BYTE_ESCAPES, NO_NEWLINE, readOutput, restoreBytes, toResult } from './streams.js';
 import { defineWrapper } from './wrapper.js';
-
-/** just-bash takes only text from Python's output, so other bytes travel as the private characters that start here. */
-const BYTE_ESCAPES = 0xf700;
-/** It also ends an unfinished line. This marks a line's end that the program did not write. */
-const NO_NEWLINE = '\uf800';
-
-const restoreBytes = (output: string): Buffer =>
-  Buffer.from(
-    output.replaceAll(`${NO_NEWLINE}\n`, '').replace(/\P{ASCII}/gu, (letter) => {
-      const byte = letter.charCodeAt(0) - BYTE_ESCAPES;
-      return byte >= 0 && byte < 256 ? String.fromCharCode(byte) : Buffer.from(letter).toString('latin1');
-    }),
-    'latin1',
-  );
 
 /**
  * just-bash indents a program into a script of its own, which changes multi-line strings and line numbers. It also mounts the
  * files at /host, and patches some of Python's functions to match, which breaks `Path.rglob` and others. This runs the program
- * as it was written, with links in place of those patches, and makes `sleep` instant.
+ * as it was written, with links in place of those patches, makes `sleep` instant, and sets the clock to the shell's.
  */
 const PYTHON_LAUNCHER = `
 import builtins, functools, io, linecache, os, runpy, sys, time, traceback, types
@@ -51,7 +37,7 @@ def refuse_sockets(event, _):
     if event == 'socket.__new__':
         raise OSError('sockets are not supported here')
 
-def launch(source, name, module, argv, folder, seconds_left):
+def launch(source, name, module, argv, folder, seconds_left, now):
     os.rename('/tmp', '/.tmp')
     for path in ('/tmp', '/home/user', '/bin', '/usr'):
         os.symlink('/host' + path, path)
@@ -68,12 +54,22 @@ def launch(source, name, module, argv, folder, seconds_left):
         slept += seconds
         if seconds_left is not None and slept >= seconds_left:
             sys.exit(${TIMED_OUT})
-    def shift(clock, unit):
-        return lambda: clock() + type(unit)(slept * unit)
+    def shift(clock, unit, ahead):
+        return lambda: clock() + type(unit)((ahead + slept) * unit)
     time.sleep = sleep
-    for clock in ('time', 'monotonic', 'perf_counter'):
-        setattr(time, clock, shift(getattr(time, clock), 1.0))
-        setattr(time, clock + '_ns', shift(getattr(time, clock + '_ns'), 10**9))
+    for clock, ahead in (('time', now - time.time()), ('monotonic', 0), ('perf_counter', 0)):
+        setattr(time, clock, shift(getattr(time, clock), 1.0, ahead))
+        setattr(time, clock + '_ns', shift(getattr(time, clock + '_ns'), 10**9, ahead))
+    def default_to(present, convert):
+        # logging keeps one of these in a class, where a plain function would become a method.
+        return staticmethod(lambda moment=None: convert(present() if moment is None else moment))
+    for convert in ('gmtime', 'localtime', 'ctime'):
+        setattr(time, convert, default_to(time.time, getattr(time, convert)))
+    time.asctime = default_to(time.localtime, time.asctime)
+    time.strftime = lambda form, moment=None, write=time.strftime: write(form, moment or time.localtime())
+    # The datetime that is written in C reads the host's clock, and the one in Python asks time.time.
+    sys.modules['_datetime'] = None
+    sys.modules.pop('datetime', None)
 
     main = types.ModuleType('__main__')
     sys.modules['__launcher__'], sys.modules['__main__'] = sys.modules['__main__'], main
@@ -120,7 +116,7 @@ export const definePython = (name: string): Command =>
         return refuse(`${name}: can't open file '${path}': [Errno 2] No such file or directory`);
       Object.assign(program, { source, name: path, argv: [first, ...rest], folder: posix.dirname(path) });
     }
-    const options = JSON.stringify({ ...program, seconds_left: readTimeLeftMs() / 1000 });
+    const options = JSON.stringify({ ...program, seconds_left: readTimeLeftMs() / 1000, now: Date.now() / 1000 });
     const launch = `launch(**json.loads(${toPythonBytes(options)}))`;
     const result = await runOriginal(['-c', `exec(${toPythonBytes(PYTHON_LAUNCHER)}); ${launch}`]);
     return toResult(restoreBytes(readOutput(result).toString()), result.stderr, result.exitCode);

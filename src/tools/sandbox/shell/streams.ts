@@ -20,3 +20,17 @@ export function describeFileError(error: unknown): string {
   const [, first = '', rest = ''] = /^(?:Error: )?(?:E[A-Z]+: )?(.)([^,]*)/.exec(String(error)) ?? [];
   return first.toUpperCase() + rest;
 }
+
+/** just-bash takes only text from the output of Python and node, so other bytes travel as the private characters that start here. */
+export const BYTE_ESCAPES = 0xf700;
+/** It also ends an unfinished line. This marks a line's end that the program did not write. */
+export const NO_NEWLINE = '\uf800';
+
+export const restoreBytes = (output: string): Buffer =>
+  Buffer.from(
+    output.replaceAll(`${NO_NEWLINE}\n`, '').replace(/\P{ASCII}/gu, (letter) => {
+      const byte = letter.charCodeAt(0) - BYTE_ESCAPES;
+      return byte >= 0 && byte < 256 ? String.fromCharCode(byte) : Buffer.from(letter).toString('latin1');
+    }),
+    'latin1',
+  );

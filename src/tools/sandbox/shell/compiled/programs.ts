@@ -37,4 +37,12 @@ export const compiledCommands: Command[] = [
     const isCompiled = /%[-+ #\d.*]*[efg]|\\[0-7x]/.test(format) && !/^-|%[-\d]*[q(]|\\[uU"'?]/.test(format);
     return isCompiled ? runProgram('printf', args, context) : runOriginal(args);
   }),
+  // just-bash's own takes `\xff` for a character too.
+  defineWrapper('echo', (args, runOriginal, context) => {
+    const start = args.findIndex((arg) => !/^-[neE]+$/.test(arg));
+    const [flags, text] = [args.slice(0, start).join(''), args.slice(start).join(' ')];
+    if (!/e[^E]*$/.test(flags) || !/\\(x[89a-fA-F]|0[23][0-7]{2})/.test(text)) return runOriginal(args);
+    if (/\\[uU]/.test(text)) throw new Error('\\u cannot be mixed with bytes outside ASCII here');
+    return runProgram('printf', [flags.includes('n') ? '%b' : '%b\n', text], context);
+  }),
 ];

@@ -6,10 +6,13 @@ import { fillTemplate, listNodes, readLiteralText } from './syntax.js';
 
 const readWords = ({ name, args }: SimpleCommandNode): string[] => (name ? [name, ...args] : []).map(readLiteralText);
 
+export const setsErrexit = (script: ScriptNode): boolean =>
+  listNodes<SimpleCommandNode>(script, 'SimpleCommand').some((command) =>
+    /^set .*(-\w*e|errexit)/.test(readWords(command).join(' ')),
+  );
+
 /** Changes the tree in place. */
 export function spareTestedCommands(script: ScriptNode, functions: readonly string[]): void {
-  const commands = listNodes<SimpleCommandNode>(script, 'SimpleCommand').map((command) => readWords(command).join(' '));
-  if (!commands.some((text) => /^set .*(-\w*e|errexit)/.test(text))) return;
   const spare = (command: CommandNode): CommandNode =>
     command.type === 'SimpleCommand' && !functions.includes(readWords(command)[0] ?? '')
       ? command

@@ -8,6 +8,7 @@ import {
   type WordNode,
 } from 'just-bash';
 import { runNested } from '../nested.js';
+import { rewritePattern } from './regex.js';
 import { isLiteral, listNodes, makeWord, parseWord, readLiteralText } from './syntax.js';
 
 const COMPARISONS = new Map<string, (left: bigint, right: bigint) => boolean>([
@@ -72,6 +73,7 @@ interface Comparison {
 }
 
 export function rewriteComparison(comparison: Comparison): Comparison {
+  if (comparison.operator === '=~') return { ...comparison, right: rewritePattern(comparison.right) };
   if (!COMPARISONS.has(comparison.operator)) return comparison;
   return {
     ...comparison,
