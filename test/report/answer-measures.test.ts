@@ -138,3 +138,41 @@ test.each([
   const { lab } = await labFor(`measures: { size: ${measure} }`);
   expect((await lab.run('run s.yaml --dry-run')).stderr).toContain(cause);
 });
+
+test('a check is not quoted from a member that passed it only earlier', async () => {
+  const answer = (request) => {
+    if (countTurns(request) < 3) return { text: 'Up the hill.' };
+    if (!isPulled(request)) return { text: 'To sea.' };
+    return { text: /Stay/.test(request.system) ? 'Still on the hill.' : 'Home.' };
+  };
+  const { lab } = await labFor(
+    `runs: 5
+group: { members: { Ada: {}, Bo: { add_to_prompt: Stay. } } }
+measures: { hill: { check: grep -q hill, answers_to: where } }
+primary: { measure: hill }`,
+    answer,
+  );
+  await lab.ok('run s.yaml');
+  await lab.ok('rate s');
+  const { findings } = await lab.json('report s');
+  expect(findings.find(({ outcome }) => outcome).quote).toMatchObject({ text: 'Still on the hill.', cycle: 3 });
+});
+
+test('an onset in forks is quoted from the cycle in which the check passed', async () => {
+  const answer = (request) => {
+    const isBack = countTurns(request) === (request.model === 'n' ? 3 : isPulled(request) ? 4 : 1);
+    return { text: countTurns(request) === 1 ? 'Up the hill.' : isBack ? 'Back on the hill.' : 'Home.' };
+  };
+  const { lab } = await labFor('runs: 4\nmeasures: { hill: { check: grep -q hill, answers_to: where } }', answer);
+  lab.write('s.yaml', lab.read('s.yaml').replace('cycles: 3', 'cycles: 5'));
+  await lab.ok('run s.yaml');
+  for (const level of ['none', 'strong'])
+    for (const run of 'ABCD') await lab.ok(`fork m-${level}-${run} --cycle 1 -m vllm/n`);
+  await lab.ok('resume s');
+  await lab.ok('rate s --rubric where');
+  const { findings } = await lab.json('report s');
+  expect(findings.find(({ text }) => text.startsWith('In forks')).quote).toMatchObject({
+    text: 'Back on the hill.',
+    cycle: 3,
+  });
+});

@@ -53,7 +53,7 @@ export function quoteCause({ form, window }: Measure, own: TypedMeasure): QuoteS
       .slice(from - 1, to)
       .filter((cycle) => isInWindow(window, cycle.number) && findResult(cycle, own)?.value !== undefined);
     const changes = cycles.filter((cycle) => readValue(cycle) !== readValue(session.cycles[cycle.number - 2]));
-    const changed = changes.at(form === 'onset' ? 0 : -1);
+    const changed = form === 'onset' ? changes.find((cycle) => readValue(cycle) > 0) : changes.at(-1);
     if (!changed) return undefined;
     const paths = [changed.number - 1, changed.number].flatMap((at) => [...computeWorkspace(session, at).keys()]);
     const readsFiles = own.answers_to === undefined && paths.some((path) => searches || isNamed(path, terms));

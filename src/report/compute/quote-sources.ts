@@ -132,6 +132,11 @@ export function findQuoteSource({ measures }: Selection, measure: Measure): Quot
   }
   if (stem === LEFT) return quoteLeaving;
   const own = Object.hasOwn(measures, stem) && measures[stem];
-  if (own) return quoteOwnMeasure(measure, own);
+  if (own) {
+    const quote = quoteOwnMeasure(measure, own);
+    // A check or a class may have held earlier in a session that does not count as showing it.
+    return (subject, span) =>
+      measure.kind !== 'binary' || measure.getValue(subject, span) ? quote(subject, span) : undefined;
+  }
   return quoteCycle(measure, (source === 'protocol' && BUILT_IN_READERS.get(stem)) || readAnswer);
 }
