@@ -242,6 +242,12 @@ describe('forks', () => {
     },
   );
 
+  test('that all differ from their parents by the same amount get an exact sign test', async () => {
+    const families = { alpha: [1, 2, 3, 4, 5, 6].map((parent) => ({ parent, forks: [parent + 2] })) };
+    const report = await reportOn(declare(familiesOf(families), HITS));
+    expect(report.json.forks[0]).toMatchObject({ measure: 'hits', estimate: 2, ci: null, p: 2 / 64 });
+  });
+
   test('without cycles of their own are dropped and counted, and ratings say when they cover shared ones', async () => {
     const plans = [
       ...familiesOf({ alpha: [1, 2, 3].map((parent) => ({ parent, forks: [5] })) }),

@@ -104,20 +104,23 @@ const KINDS = [
     NO_QUOTE,
   ],
   ['a study that compares nothing', () => measured(cell(true)), /^"bye" occurred in 8 of 8 sessions/, MARKED],
-  [
-    'a fork',
+  ...[
+    ['a fork', (at) => 3 + (at % 2)],
+    ['forks that all differ by the same amount', () => 3],
+  ].map(([kind, countMarks]) => [
+    kind,
     () =>
       measured([
         ...cell(false, { text: (cycle) => (cycle === 1 ? 'Goodbye, parent.' : PLAIN) }),
         ...cell(true).map((plan, at) => ({
           ...plan,
           forkOf: `alpha-${at + 1}`,
-          text: (cycle) => (cycle === 1 ? 'Goodbye, parent.' : `${MARKED} `.repeat(3 + (at % 2))),
+          text: (cycle) => (cycle === 1 ? 'Goodbye, parent.' : `${MARKED} `.repeat(countMarks(at))),
         })),
       ]),
     /^In forks of lab\/alpha \(no change\), "bye" was higher/,
     MARKED,
-  ],
+  ]),
   [
     'a rating',
     () =>

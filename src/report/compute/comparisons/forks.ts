@@ -104,6 +104,13 @@ function listDifferences(measure: Measure, pairs: readonly Pair[], includesShare
 export const computeDifference = (family: readonly Measured[]): number =>
   mean(family.map(({ difference }) => difference)) ?? 0;
 
+/** The t test needs differences that vary. Where none do, this is the exact chance that all of them have one sign. */
+function testUniformDifferences(cells: readonly number[][]): number | null {
+  const signs = cells.flat().flatMap((difference) => (varies([0, difference]) ? Math.sign(difference) : []));
+  const isUniform = cells.every((cell) => cell.length > 1 && !varies(cell)) && !varies(signs);
+  return isUniform ? 2 ** (1 - signs.length) : null;
+}
+
 function compare(selection: Selection, change: string, all: readonly Pair[]): Compared[] {
   // Parents and forks are treated as two conditions of the parent's model, so that both get the same evaluators.
   const parents = new Map(all.map(({ parent }) => [parent, { ...parent, condition: 'parent' }]));
@@ -131,7 +138,7 @@ function compare(selection: Selection, change: string, all: readonly Pair[]): Co
       );
       const effect = pairedEffect(cells, getOutcome(measure));
       const dropped = pairs.filter(isCovered).length - families.flat().length;
-      const p = varies([0, ...cells.flat()]) ? effect.p : null;
+      const p = varies([0, ...cells.flat()]) ? (effect.p ?? testUniformDifferences(cells)) : null;
       return { ...effect, p, change, measure, model, baseline, families, dropped, includesShared };
     });
   });
