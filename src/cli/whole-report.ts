@@ -65,7 +65,7 @@ export function planOutput(flags: OutputOptions): (studies: Study[], order: Repo
 
     if (html !== undefined) {
       const { writePage } = await import('../report/render/formats/html.js');
-      tell(`Wrote ${await writePage(built, html)}.`);
+      tell(await writePage(built, html));
     }
     if (out !== undefined) {
       const changes = await writeReportFiles(out, built, formats ?? FORMATS, full === true);

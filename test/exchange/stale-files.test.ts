@@ -146,7 +146,7 @@ test('a page that holds its sessions itself takes away their earlier pages', asy
   await lab.ok('report s --html page.html');
   lab.write('page_sessions/session-9.html', lab.read('page.html'));
   lab.write('page_sessions/session-8.html', 'Mine.');
-  await lab.ok('report s --html page.html');
+  expect((await lab.ok('report s --html page.html')).stderr).toContain('Removed as out of date: session-9.html.');
   expect(readdirSync(lab.path('page_sessions')).filter((name) => name.endsWith('.html'))).toEqual(['session-8.html']);
 });
 

@@ -22,6 +22,7 @@ export interface LaidOutReport {
 export interface ReportAnswer {
   /** Absent where nothing has changed since it was last sent. */
   laidOut?: LaidOutReport;
+  /** What to tell the user about the page that was written. */
   written?: string;
   problem?: string;
 }

@@ -53,7 +53,7 @@ export function useReport({ study, backgroundTasks }: OpenedStudy, withForks: bo
     });
     const { written, problem } = await asked;
     if (problem) lab.complain(problem);
-    else if (written) lab.tell(`Written to ${written}`);
+    else if (written) lab.tell(written);
   };
   return { laidOut, problem, writePage };
 }

@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import { basename } from 'node:path';
 import { type Block, citedExhibits, findExhibit, type Section } from '../../../document/blocks.js';
 import { sum } from '../../../stats/summary.js';
-import { type OutputFormat, updateFolder } from '../../../store/output-folder.js';
+import { describeStale, type OutputFormat, updateFolder } from '../../../store/output-folder.js';
 import { writeOutput } from '../../../store/outputs.js';
 import { entryAt } from '../../../store/plain-files.js';
 import type { ReportSession } from '../../compute/selection/selection.js';
@@ -104,7 +104,7 @@ export function htmlPage(report: Report, folder?: string): string {
   ]);
 }
 
-/** Writes the page, and says where. A large study's sessions get a page each, in a folder beside it. */
+/** Writes the page, and says what it wrote. A large study's sessions get a page each, in a folder beside it. */
 export async function writePage(report: Report, path: string): Promise<string> {
   const isSplit = sum(report.subjects.map(textLength)) > MOST_IN_ONE_PAGE;
   const folder = `${path.replace(/\.html?$/i, '')}_sessions`;
@@ -127,8 +127,8 @@ export async function writePage(report: Report, path: string): Promise<string> {
   };
   await writeOutput(path, htmlPage(report, isSplit ? basename(folder) : undefined));
   // A study that has shrunk may have left pages there.
-  if (isSplit || (entryAt(folder)?.isDirectory() && readdirSync(folder).some((name) => pages.names.test(name)))) {
-    await updateFolder(folder, { owner: 'page', formats: { pages }, wanted: ['pages'], ...describeSessions(report) });
-  }
-  return isSplit ? `${path}, and a page for each session in ${folder}` : path;
+  const hasPages = entryAt(folder)?.isDirectory() && readdirSync(folder).some((name) => pages.names.test(name));
+  const content = { owner: 'page', formats: { pages }, wanted: ['pages'], ...describeSessions(report) };
+  const notes = isSplit || hasPages ? describeStale(await updateFolder(folder, content)) : [];
+  return [`Wrote ${path}${isSplit ? `, and a page for each session in ${folder}` : ''}.`, ...notes].join(' ');
 }
