@@ -36,7 +36,7 @@ const echoAndShare = async (terminal) => ({ times: await typeInto(terminal), sha
 async function echoDuringReport(terminal) {
   await timeUntil(terminal, KEY.escape, ' commands');
   await timeUntil(terminal, '0', `${REPORTED_SESSIONS} done`);
-  await timeUntil(terminal, `${KEY.end}${KEY.enter}`, 'alpha-1');
+  await timeUntil(terminal, `${KEY.end}${KEY.enter}`, 'simulated/alpha');
   let isShown = false;
   const reported = timeUntil(terminal, '', 'Sections').then((ms) => {
     isShown = true;
