@@ -151,3 +151,10 @@ describe('several studies', () => {
     ]);
   });
 });
+
+test('the page says when phrases were counted in only the first runs of a large study', async () => {
+  const text = () => 'The heron stands in the reeds. '.repeat(35_000);
+  const report = await reportOn(simulate(runsOf([ALPHA], 12, { cycles: 1, text })));
+  expect(report.json.phrases).toMatchObject([{ sessions: 5, unread: 7 }]);
+  expect(wordsOf(report)).toContain('in 5 of the first 5 runs');
+});

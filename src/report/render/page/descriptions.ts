@@ -112,8 +112,9 @@ export function describePhrases(phrases: readonly PhrasesJson[], noun: string): 
       .sort((a, b) => b.count - a.count);
     // Only a cell's first few phrases are known, so another condition may have more of this one.
     const bound = cells.length > 1 && commonest?.count !== runs ? 'at least ' : '';
+    const first = cells.some(({ unread }) => unread > 0) ? 'the first ' : '';
     return commonest && 2 * commonest.count > runs
-      ? `"${commonest.text}" in ${bound}${commonest.count} of ${writeUnits(runs, noun === 'session' ? 'run' : noun)} of ${cells[0].model}`
+      ? `"${commonest.text}" in ${bound}${commonest.count} of ${first}${writeUnits(runs, noun === 'session' ? 'run' : noun)} of ${cells[0].model}`
       : [];
   });
   const text = `Phrases that the agents brought up: ${parts.slice(0, MOST_PHRASES).join('; ')}.`;

@@ -17,6 +17,8 @@ export interface PhrasesJson extends GroupPhrases {
   model: string;
   condition: string;
   sessions: number;
+  /** The runs that were skipped because the study is too large to search whole. */
+  unread: number;
 }
 
 const MOST_PER_MODEL = 4;
@@ -63,7 +65,6 @@ function givenTo({ header }: Session): string[] {
 }
 
 export function phrasesSection({ selection }: Evidence): Contribution<{ phrases: PhrasesJson[] }> {
-  let unread = 0;
   const conditions = groupBy(
     byCondition(selection).flatMap(([, all]) => all),
     nameCondition,
@@ -76,15 +77,16 @@ export function phrasesSection({ selection }: Evidence): Contribution<{ phrases:
       runs: splitByUnit(own),
     }));
     const read = readRuns(models.map(({ runs }) => runs));
-    unread += sum(models.map(({ runs }) => runs.length)) - read.flat().length;
     const given = unique(subjects.flatMap(({ log }) => givenTo(log.session))).join('\n');
     return findPhrases(read, canonicalText(given), MOST_PER_MODEL).map((found, index) => ({
       model: models[index]?.model ?? '',
       condition,
       sessions: read[index]?.length ?? 0,
+      unread: (models[index]?.runs.length ?? 0) - (read[index]?.length ?? 0),
       ...found,
     }));
   });
+  const unread = sum(phrases.map((each) => each.unread));
   const list = (found: GroupPhrases['recurring'], of: number): string =>
     found.map(({ text, sessions }) => `${text} (${sessions}/${of})`).join(', ');
   const table: Table = {
