@@ -22,6 +22,7 @@ const yogaWithoutFetch = {
  */
 const PARTS = {
   start: 'src/cli/program.ts',
+  open: 'src/cli/commands/lab.ts',
   screen: 'src/ui/open-lab.tsx',
   lab: 'src/ui/show-study.ts',
   ls: 'src/cli/commands/ls.ts',
