@@ -148,7 +148,7 @@ test('Results writes the HTML report', async () => {
   await ui.press(KEY.escape, '4');
   await ui.shows('Overview');
   await ui.press('E');
-  await ui.shows('Written to');
+  await ui.shows('Wrote ');
   expect(existsSync(lab.path('sessions/s/report.html'))).toBe(true);
 });
 
