@@ -54,7 +54,15 @@ test('stalls, retries, a bad key and a block are named, counted once, and visite
     await ui.shows(`▶ ${name}-A`);
   }
   await ui.shows(/Old words.*◌ no data for \d+s/s);
-  await ui.press('f', 'fine', KEY.enter, '!');
+  await ui.press('f', 'fine', KEY.enter);
+  await ui.shows('fine: 1 of 6');
+  // The clock may draw a frame after the key has cleared the filter, and before the list is made again.
+  const { render } = ui.lab;
+  vi.spyOn(ui.lab, 'render').mockImplementation(() => {
+    ui.text();
+    render.call(ui.lab);
+  });
+  await ui.press('!');
   await ui.shows('▶ asker-A');
 });
 

@@ -67,7 +67,7 @@ export function buildAgentColumns(roster: Roster, width: number): Column<Session
   ];
 }
 
-/** Columns are measured when the study changes, and not for each frame of streaming text. */
+/** Columns are measured when the study or the list changes, and not for each frame of streaming text. */
 const recallColumns = rememberLatest<Column<SessionLog>[]>();
 
 export function paintAgentTable(roster: Roster, width: number, height: number): Painted {
@@ -81,7 +81,7 @@ export function paintAgentTable(roster: Roster, width: number, height: number): 
   const about = [roster.describe(), shown.length >= height && `${cursor + 1}/${shown.length}`]
     .filter(Boolean)
     .join(' · ');
-  const columns = recallColumns(roster, `${opened.revision} ${width} ${about}`, () =>
+  const columns = recallColumns(shown, `${opened.revision} ${width} ${about}`, () =>
     fitColumns(buildAgentColumns(roster, width), list, width, height),
   );
   const table = paintTable(columns, list, width, height, [about && ` ${about} `, theme.accent]);

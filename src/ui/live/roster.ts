@@ -15,10 +15,13 @@ import type { CellCensus } from './census.js';
 import { contextUsed, type Flag, findFlags } from './flags.js';
 import { UnseenSteps } from './unseen-steps.js';
 
+const haveSameItems = <Item>(a: readonly Item[], b: readonly Item[]): boolean =>
+  a === b || (a.length === b.length && a.every((item, index) => item === b[index]));
+
 export class Roster {
   order: ListOrder = { field: 'agent', descending: false };
   filter = '';
-  /** As of the last `refresh`. */
+  /** As of the last `refresh`. It stays the same array until its agents or their order change. */
   shown: SessionLog[] = [];
   /** Whether `shown` is empty only because a large study is still being filtered or sorted. */
   isSelecting = false;
@@ -93,7 +96,7 @@ export class Roster {
     const cursor = filter === this.shownFilter ? this.cursor : 0;
     this.shownFilter = filter;
     this.isSelecting = !shown;
-    this.shown = shown ?? [];
+    if (!haveSameItems(this.shown, shown ?? [])) this.shown = shown ?? [];
     // When the chosen agent leaves the filter, the cursor keeps its place.
     if (!this.shown.includes(opened.chosen as SessionLog)) this.choose(Math.min(cursor, this.shown.length - 1));
   }
