@@ -101,7 +101,7 @@ function Screens(): ReactNode {
         </Shown>
         {study && <study.Notifications />}
         <Box ref={bottom.ref} flexDirection="column">
-          <Notice />
+          <Notices />
           {lab.isClosing && <Closing />}
           {dialog && (
             <Box key={dialog.key} flexDirection="column" flexShrink={0}>
@@ -138,19 +138,23 @@ function Header(): ReactNode {
   );
 }
 
-function Notice(): ReactNode {
-  const { notice, isClosing, studies, screen } = useLab();
+function Notices(): ReactNode {
+  const { notices, isClosing, studies, screen } = useLab();
   const inFlight = studies.reduce((sum, opened) => sum + opened.requestsInFlight, 0);
   const closing = `Waiting for ${plural(inFlight, 'request')} to finish, so that no paid answer is lost. Press ctrl+c to quit now.`;
-  const text = isClosing && inFlight > 0 ? closing : notice?.text;
-  if (text === undefined) return null;
-  const paint = notice?.isProblem ? theme.bad : theme.accent;
+  const shown = isClosing && inFlight > 0 ? [{ text: closing, isProblem: false }] : notices;
+  if (shown.length === 0) return null;
   return (
     <Clipped most={Math.floor(screen.output.rows * NOTICE_SHARE_OF_ROWS)}>
-      <Box paddingX={1} gap={1}>
-        <Line spans={[[notice?.isProblem ? '!' : '•', paint]]} flexShrink={0} />
-        <Prose spans={[[text, paint]]} />
-      </Box>
+      {shown.map(({ text, isProblem }) => {
+        const paint = isProblem ? theme.bad : theme.accent;
+        return (
+          <Box key={`${isProblem} ${text}`} paddingX={1} gap={1}>
+            <Line spans={[[isProblem ? '!' : '•', paint]]} flexShrink={0} />
+            <Prose spans={[[text, paint]]} />
+          </Box>
+        );
+      })}
     </Clipped>
   );
 }

@@ -1,4 +1,4 @@
-// The state of the whole program: the open studies, the current mode, the dialog and notice, and shutdown.
+// The state of the whole program: the open studies, the current mode, the dialog and notices, and shutdown.
 import type { ComponentType, ReactNode } from 'react';
 import type { Environment } from '../models/model.js';
 import type { InboxEntry } from '../study/running/inbox.js';
@@ -34,10 +34,16 @@ export interface StudyScreens {
   openReplyBox(lab: Lab, opened: OpenedStudy, entry: InboxEntry): Promise<void>;
 }
 
+interface Notice {
+  text: string;
+  isProblem: boolean;
+}
+
 const POLL_MS = 500;
 /** An Ink render takes milliseconds, so agent activity triggers one at most this often. */
 const RENDER_EVERY_MS = 200;
 const NEWS_MS = 6000;
+const MOST_PROBLEMS = 3;
 
 export class Lab {
   readonly dir: string;
@@ -55,7 +61,8 @@ export class Lab {
   studyScreens: StudyScreens | undefined;
   mode: Mode = 'live';
   dialog: { key: number; node: ReactNode; cancel(): void } | undefined;
-  notice: { text: string; isProblem: boolean } | undefined;
+  /** The problems that no key has dismissed yet, the latest first, and then the latest news. */
+  notices: Notice[] = [];
   /** The demo's study, and the commands that have been tried in it. */
   tour: { opened: OpenedStudy; tried: Set<string> } | undefined;
   /** Whether the terminal has reported that it has the focus. Many terminals never report it. */
@@ -80,9 +87,7 @@ export class Lab {
       catchUp: () => this.renderTimer && this.render(),
       beforeKey: (isEditing) => {
         this.mouse.takeBack();
-        if (!this.notice || (isEditing && this.notice.isProblem)) return;
-        this.notice = undefined;
-        this.render();
+        this.dismiss(({ isProblem }) => !(isEditing && isProblem));
       },
       onMouse: (event) => this.mouse.receive(event),
       afterKey: (command) => {
@@ -155,20 +160,19 @@ export class Lab {
     });
   }
 
+  /** Shows news in place of earlier news. It may come at any moment, so it never replaces a problem. */
   tell(text: string): void {
-    const notice = { text, isProblem: false };
-    this.notice = notice;
-    setTimeout(() => {
-      if (this.notice !== notice) return;
-      this.notice = undefined;
-      this.render();
-    }, NEWS_MS).unref();
+    const news = { text, isProblem: false };
+    this.notices = [...this.notices.filter(({ isProblem }) => isProblem), news];
+    setTimeout(() => this.dismiss((notice) => notice === news), NEWS_MS).unref();
     this.render();
   }
 
   /** Shows an error. Typing does not dismiss it, so a user who keeps typing still sees that a reply was not sent. */
   complain(problem: unknown): void {
-    this.notice = { text: getErrorMessage(problem), isProblem: true };
+    const text = getErrorMessage(problem);
+    const others = this.notices.filter((notice) => notice.isProblem && notice.text !== text);
+    this.notices = [{ text, isProblem: true }, ...others].slice(0, MOST_PROBLEMS);
     this.render();
   }
 
@@ -186,6 +190,12 @@ export class Lab {
     const outcomes = await Promise.allSettled(this.studies.map((opened) => opened.close()));
     const failure = outcomes.find((outcome) => outcome.status === 'rejected');
     if (failure) throw new Error(`A draft could not be saved: ${getErrorMessage(failure.reason)}`);
+  }
+
+  private dismiss(isOver: (notice: Notice) => boolean): void {
+    if (!this.notices.some(isOver)) return;
+    this.notices = this.notices.filter((notice) => !isOver(notice));
+    this.render();
   }
 
   private poll(): void {

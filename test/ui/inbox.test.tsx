@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { sendReply } from '../../src/study/running/inbox.js';
 import { correspondent, gate, labWith } from '../support/agents.js';
 import { renderLab } from '../support/in-ink.js';
@@ -213,8 +213,23 @@ test('an editor is not offered without a recipient, since a new message would re
   await ui.shows('to b-A › Edit 1');
 });
 
-test('text without a recipient is not dropped in silence', async () => {
+test.each([
+  ['Sent to a-A', true],
+  ['Not sent to a-A', false],
+])('text without a recipient is not dropped in silence, although "%s" comes later', async (outcome, isFirst) => {
   const { ui } = await twoWriters();
+  const { inbox } = ui.lab.current;
+  const { reply } = inbox;
+  const slowDisk = gate();
+  vi.spyOn(inbox, 'reply').mockImplementation(async (...given) => {
+    await Promise.all([reply.apply(inbox, given), slowDisk.opened]);
+    return [isFirst];
+  });
   await ui.press('i', 'One.', KEY.enter, 'P.S.', KEY.escape);
   await ui.shows('was not kept');
+  slowDisk.open();
+  await ui.shows(outcome);
+  expect(ui.text()).toContain('was not kept');
+  await ui.press(KEY.down);
+  await ui.loses(/was not kept|sent to a-A/i);
 });

@@ -158,7 +158,7 @@ function IdleBox({ opened, onClose }: Pick<ReplyBoxProps, 'opened' | 'onClose'>)
   };
   const close = (): void => {
     onClose();
-    if (draft.text.trim() !== '') lab.tell('Your text had no recipient, so it was not kept as a draft.');
+    if (draft.text.trim() !== '') lab.complain('Your text had no recipient, so it was not kept as a draft.');
   };
   useKeys('reply', {
     send: 'Nothing was sent, because this text has no recipient. Press ctrl+s to keep it as a saved reply.',
