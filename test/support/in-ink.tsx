@@ -51,6 +51,7 @@ export function renderLab(workspace, studyName, { columns = 100, rows = 36, edit
         () => !has(unwanted),
         () => `no ${unwanted} on:\n${text()}`,
       ),
+    /** Pieces follow each other as fast typing does. Resolves when the last has been handled, however long keys are held. */
     async press(...pieces) {
       for (const piece of pieces) {
         // The mouse points at what was last drawn.
@@ -61,6 +62,10 @@ export function renderLab(workspace, studyName, { columns = 100, rows = 36, edit
         // The lab's wait for the rest of a sequence has begun by now, however busy the machine is.
         if (piece === KEY.escape) await sleep(70);
       }
+      await until(
+        () => lab.keyboard.isIdle,
+        () => `the keys to be handled on:\n${text()}`,
+      );
     },
   };
 }
