@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
+import { ReportProcess } from '../../src/ui/results/report-process.js';
 import { labWith } from '../support/agents.js';
 import { renderLab } from '../support/in-ink.js';
 import { runsOf, SimulatedStudy } from '../support/simulated-study.js';
@@ -49,6 +50,14 @@ test('a finding leads to its table and on to a transcript, by keys and by mouse'
 test('the report follows the study, outlives the end of its process, and leaves none behind', async () => {
   const { lab } = await labWith();
   const study = new SimulatedStudy(lab.dir, 's', runsOf(['lab/a', 'lab/b'], 2));
+  // On a busy machine the first report may wait a minute for the processor. The next must not be put off for that.
+  const { ask } = ReportProcess.prototype;
+  vi.spyOn(ReportProcess.prototype, 'ask').mockImplementationOnce(async function (order) {
+    const answer = await ask.call(this, order);
+    const now = performance.now.bind(performance);
+    vi.spyOn(performance, 'now').mockImplementation(() => now() + 60_000);
+    return answer;
+  });
   const ui = renderLab(lab, 's');
   await ui.press('4');
   await ui.shows('Overview');

@@ -20,6 +20,8 @@ export interface LaidOutReport {
 }
 
 export interface ReportAnswer {
+  /** The processor time that it took. Starting the process and waiting for a busy machine do not count. */
+  workMs?: number;
   /** Absent where nothing has changed since it was last sent. */
   laidOut?: LaidOutReport;
   /** What to tell the user about the page that was written. */

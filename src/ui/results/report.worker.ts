@@ -61,10 +61,12 @@ async function answer(order: ReportRequest): Promise<ReportAnswer> {
 // Keys and agents come first. At the lowest priority, a local model that fills every core would starve the report.
 setPriority(Math.min(constants.priority.PRIORITY_LOW, getPriority() + GIVING_WAY));
 process.on('message', async (order: ReportRequest) => {
+  const before = process.cpuUsage();
   const reply = await answer(order).catch((error: unknown): ReportAnswer => {
     // A log may have been rewritten, so the next request reads the study anew.
     [study, latest] = [undefined, undefined];
     return { problem: getErrorMessage(error) };
   });
-  process.send?.(reply);
+  const { user, system } = process.cpuUsage(before);
+  process.send?.({ ...reply, workMs: (user + system) / 1000 } satisfies ReportAnswer);
 });

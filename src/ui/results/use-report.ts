@@ -6,7 +6,7 @@ import type { OpenedStudy } from '../opened/opened-study.js';
 import type { LaidOutReport } from './messages.js';
 import { ReportProcess } from './report-process.js';
 
-/** While agents or evaluators work, the report is built again after this many times as long as it last took. */
+/** While agents or evaluators work, the report is built again after this many times the work that it last took. */
 const REST_FACTOR = 5;
 const SHORTEST_REST_MS = 1000;
 /** Long enough to read a transcript and come back. */
@@ -34,7 +34,9 @@ export function useReport({ study, backgroundTasks }: OpenedStudy, withForks: bo
       // It is sent only once, so it is kept even if the reader has moved on.
       if (answer.laidOut) setLaidOut(answer.laidOut);
       setProblem(answer.problem);
-      if (isWanted) timer = setTimeout(update, Math.max(SHORTEST_REST_MS, (performance.now() - started) * REST_FACTOR));
+      // A process that has crashed reports no time.
+      const workMs = answer.workMs ?? performance.now() - started;
+      if (isWanted) timer = setTimeout(update, Math.max(SHORTEST_REST_MS, workMs * REST_FACTOR));
     };
     let timer = isActive ? setTimeout(update) : setTimeout(() => computer.rest(), KEPT_OUT_OF_SIGHT_MS);
     return () => {
