@@ -60,7 +60,8 @@ test('two agents run, one is answered inline, and after a quit and a resume both
   await second.shows('Ask for 4 verdicts');
   await second.press(KEY.enter);
   await second.shows('rated 4 of 4');
-  await second.press(KEY.escape);
+  // As most terminals send it.
+  second.process.write(KEY.escape);
   await second.shows(/vllm\/b +3\.0 n1 +3\.0\* n1/);
 });
 
@@ -166,8 +167,9 @@ test('model text cannot act on the terminal in any mode', async () => {
   await terminal.press(FOCUS.gained, 'i', paste(HOSTILE.replace('\x1b[2J', '')), KEY.enter, KEY.escape);
   await terminal.shows('1 done');
   expect(terminal.text).toContain('one␛]0;owned␇');
-  await terminal.press('2', ':', 'sent', KEY.enter, KEY.end, KEY.escape, 'y', KEY.enter, '/', 'two', KEY.tab);
-  // A busy lab would get Tab and the next keys in one read, as it does a paste.
+  await terminal.press('2', ':', 'sent', KEY.enter, KEY.end, KEY.escape, 'y', KEY.enter);
+  await terminal.shows('1 quote marked');
+  await terminal.press('/', 'two', KEY.tab);
   await terminal.shows('Search: two');
   await terminal.press('3', 'e');
   await terminal.shows('Ask for 1 verdict');

@@ -28,8 +28,8 @@ export const wheel = (direction, row, column = 4) => mouse(direction === 'up' ? 
 export const FOCUS = { gained: '\x1b[I', lost: '\x1b[O' };
 export const paste = (text) => `\x1b[200~${text}\x1b[201~`;
 
-/** Longer than the program waits to tell Escape from the start of a sequence. */
-const AFTER_ESCAPE_MS = 150;
+/** Escape as some terminals report it, which the lab need not wait to tell from the start of a sequence. */
+export const REPORTED_ESCAPE = '\x1b[27u';
 
 export class Terminal {
   raw = '';
@@ -108,11 +108,14 @@ export class Terminal {
     );
   }
 
-  /** Each piece arrives as a read of its own, as a person's keys do. */
+  /**
+   * Pieces come at a person's pace, but a busy program reads several at once. A bare Escape would then be Alt with the
+   * next key, so it is sent as a sequence. Text after Enter or Tab in a field would be a paste: wait for the screen first.
+   */
   async press(...pieces) {
     for (const piece of pieces) {
-      this.process.write(piece);
-      await sleep(piece === KEY.escape ? AFTER_ESCAPE_MS : 40);
+      this.process.write(piece === KEY.escape ? REPORTED_ESCAPE : piece);
+      await sleep(40);
     }
   }
 

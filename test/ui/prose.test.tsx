@@ -7,11 +7,9 @@ import { listKeys } from '../../src/ui/keys/scope.js';
 import { correspondent, diarist, gate, isRating, labWith, placeOf } from '../support/agents.js';
 import { renderLab, workIn } from '../support/in-ink.js';
 import { runUntilAsked } from '../support/studies.js';
-import { ctrl, KEY } from '../support/terminal.js';
+import { ctrl, REPORTED_ESCAPE as ESCAPE, KEY } from '../support/terminal.js';
 import { until } from '../support/workspace.js';
 
-/** Escape as some terminals report it, which the lab need not wait to tell from a sequence. */
-const ESCAPE = '\x1b[27u';
 const PRINTABLE = Array.from({ length: 95 }, (_, code) => String.fromCharCode(32 + code));
 const WORDS = ['yes', 'y', 'Y', 'yes and ', 'say ', 'exactly', 'Really?', 'Please pause.', 'sa', 's1', 'qq', 'pp', ' '];
 
