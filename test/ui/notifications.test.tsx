@@ -14,6 +14,13 @@ import { until } from '../support/workspace.js';
 const waiting = (session) => ({ key: session, study: 's', session, news: 'waiting', words: `from ${session}` });
 const notified = (ui) => ui.written.filter((text) => text.includes(']777;'));
 
+/** The lab looks for news once a second. Resolves after its next look. */
+async function awaitLook() {
+  const look = vi.spyOn(Notifier.prototype, 'look');
+  look.mockClear();
+  await until(() => look.mock.calls.length > 0);
+}
+
 test('at most one goes out a minute, and it holds only what is new and still true', () => {
   vi.useFakeTimers();
   onTestFinished(() => vi.useRealTimers());
@@ -67,6 +74,7 @@ test('the desktop hears of a message only without the focus, and the title count
   }, '-m vllm/a vllm/b --runs 1 --cycles 1');
   await ui.press(FOCUS.gained, 'R', ctrl('y'));
   await ui.shows(/1 waiting.*cycle 1 · 2s/s);
+  await awaitLook();
   expect([notified(ui), ui.written.join('').includes(']2;(1) s · untasked')]).toEqual([[], true]);
   await ui.press(FOCUS.lost);
   open();
@@ -78,7 +86,7 @@ test('a pause that was asked for is no news, and the end is', async () => {
   const { ui } = await pausedStudy(diarist, '-m vllm/m --runs 1 --cycles 2');
   await ui.press('.', ctrl('y'));
   await ui.shows('after one cycle');
-  await new Promise((resolve) => setTimeout(resolve, 1200));
+  await awaitLook();
   await ui.press('R', ctrl('y'), KEY.escape);
   await until(() => notified(ui).length > 0);
   expect(notified(ui)).toEqual([expect.stringContaining('s: done, 1 session')]);
