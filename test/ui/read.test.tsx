@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { correspondent, diarist, gate, isRating, labWith, note, placeOf, send, write } from '../support/agents.js';
 import { renderLab } from '../support/in-ink.js';
 import { ctrl, KEY } from '../support/terminal.js';
@@ -110,6 +110,24 @@ test('a phrase is found across the study, its runs are compared, and the quote i
   expect(exported).toContain('Odd \\<b\\>ending');
   expect(exported).toContain('## Bookmarks\n\n- s/poet-A, cycle 3');
   expect((await lab.ok('quotes s')).stdout).toBe(exported);
+});
+
+test('while a search goes on, its total and its counts by model cover the same sessions', async () => {
+  const { ui } = await reading();
+  // Each session takes a whole slice of time, and a frame is drawn between slices.
+  let now = performance.now();
+  vi.spyOn(performance, 'now').mockImplementation(() => (now += 20));
+  const frames = [];
+  vi.spyOn(ui.lab, 'renderSoon').mockImplementation(() => frames.push(ui.text()));
+  await ui.press('/', 'loom', KEY.tab);
+  await ui.shows('2 hits in 2 of 4 sessions');
+
+  const searching = frames.filter((frame) => frame.includes('Search: loom'));
+  expect(searching.length).toBeGreaterThan(0);
+  for (const frame of searching) {
+    const byModel = [...frame.matchAll(/vllm\/.* of (\d)/g)].reduce((sum, [, count]) => sum + Number(count), 0);
+    expect(frame).toMatch(new RegExp(`hits? in \\d of ${byModel} session`));
+  }
 });
 
 test('a blind pass shows no name or verdict, and each label says whether it was blind', async () => {

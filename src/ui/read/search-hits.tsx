@@ -114,6 +114,8 @@ export function SearchHits({ phrase, ...navigation }: ViewProps<'search'>): Reac
   });
   const { hits, found, logs: all, searched } = search;
   const counts = useMemo(() => modelHitsLines(hitsByModel(all.slice(0, searched), hits)), [all, searched, hits]);
+  // The search goes on between renders, so a total that was read while painting would be ahead of the counts.
+  const summary = search.summary(isWorking);
   const list = useListCursor('scrolling', hits);
   const { cursor, current: hit, moveTo } = list;
 
@@ -148,7 +150,7 @@ export function SearchHits({ phrase, ...navigation }: ViewProps<'search'>): Reac
     const sections = [
       { rows: table, height: table.length },
       {
-        divider: { left: [search.summary(isWorking)] },
+        divider: { left: [summary] },
         ...paintTable(COLUMNS, list, inner, listHeight),
         height: listHeight,
       },
