@@ -77,5 +77,5 @@ await bundle(
 );
 await bundle(Object.fromEntries(workers));
 chmodSync('dist/untasked.js', 0o755);
-copyFileSync('vendor/commands/commands.wasm', 'dist/commands.wasm');
+for (const name of ['bash.wasm', 'commands.wasm']) copyFileSync(`vendor/commands/${name}`, `dist/${name}`);
 copyFileSync('vendor/commands/LICENSES.txt', 'dist/commands.LICENSES.txt');

@@ -4,10 +4,20 @@ import type { Workspace } from '../../session/workspace.js';
 
 /** Seconds are processor time. */
 export const CODE_LIMITS = { seconds: 5, megabytes: 64, characters: 10_000 };
-export const SHELL_LIMITS = { seconds: 20, megabytes: 512, characters: 20_000, commands: 100_000, pipedMegabytes: 32 };
+export const SHELL_LIMITS = {
+  seconds: 20,
+  megabytes: 512,
+  characters: 20_000,
+  commands: 1_000_000,
+  processes: 100,
+  pipedMegabytes: 32,
+  /** On the simulated clock. */
+  backgroundSeconds: 60,
+};
 /** A test holds this to what is installed. */
-export const SHELL_VERSION = 'just-bash 3.6.0, toybox 0.8.9, awk version 20250116, jq-1.8.2';
+export const SHELL_VERSION = 'bash 5.2.15, toybox 0.8.9, awk version 20250116, jq-1.8.2, just-bash 3.6.0';
 export const HOME = '/home/user';
+export const OUT_OF_MEMORY = 'stopped because it ran out of memory';
 
 export interface CommandRequest {
   command: string;

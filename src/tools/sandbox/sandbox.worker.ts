@@ -2,7 +2,14 @@
 // thread that does, and to end the process if the main program exits.
 import { Worker } from 'node:worker_threads';
 import { getErrorMessage } from '../../text/input-error.js';
-import { type Job, type JobOutcome, type ProcessMessage, SHELL_LIMITS, type ThreadMessage } from './jobs.js';
+import {
+  type Job,
+  type JobOutcome,
+  OUT_OF_MEMORY,
+  type ProcessMessage,
+  SHELL_LIMITS,
+  type ThreadMessage,
+} from './jobs.js';
 import { TICK_MS, TimeLimit } from './time-limit.js';
 
 const MEGABYTE = 2 ** 20;
@@ -10,7 +17,6 @@ const MEGABYTE = 2 ** 20;
 const MOST_MEGABYTES = 1024;
 /** A process that holds more than this after a job is replaced, so that the next job has as much room as any other. */
 const REUSABLE_MEGABYTES = 300;
-const OUT_OF_MEMORY = 'stopped because it ran out of memory';
 
 process.env.TZ = 'UTC';
 const end = (): unknown => process.kill(process.pid, 'SIGKILL');

@@ -1,9 +1,10 @@
-// An instance of commands.wasm. It runs one program at a time, and lets it wait for asynchronous system calls.
+// An instance of a compiled program. Binaryen's Asyncify lets it save its calls in its own memory and go on from there later, which
+// is how it waits, forks and jumps.
 import { readFileSync } from 'node:fs';
-import { type SystemCall, toErrorNumber } from './system-calls.js';
+import { SystemError } from '../system/errors.js';
 
 interface Exports {
-  memory: { buffer: ArrayBuffer };
+  memory: { buffer: ArrayBuffer; grow(pages: number): void };
   __stack_pointer: { value: number };
   _start(): void;
   asyncify_start_unwind(at: number): void;
@@ -19,46 +20,122 @@ declare const WebAssembly: {
   RuntimeError: ErrorConstructor;
 };
 
-/** Where a waiting program keeps its calls: the far end of its stack. The first eight bytes hold the bounds. */
-const SAVED_CALLS = { at: 16, end: 2 ** 17 };
-const REUSABLE_BYTES = 4 * 2 ** 20;
+/** Nothing means 0, which is success. */
+// biome-ignore lint/suspicious/noConfusingVoidType: most calls are one expression that gives nothing.
+type Answer = number | void;
+/** Runs once the program's calls are saved. */
+type WhilePaused = () => Answer | Promise<Answer>;
+/** Takes numbers, and addresses in the program's memory. A `SystemError` becomes the call's answer. */
+// biome-ignore lint/suspicious/noExplicitAny: WebAssembly passes each argument as a number or a bigint.
+export type SystemCall = (...values: any[]) => Answer | Promise<Answer> | WhilePaused;
+export type SystemCalls = Record<string, SystemCall>;
 
-/** The build puts the file beside every chunk. */
-const programs = new WebAssembly.Module(readFileSync(new URL('commands.wasm', import.meta.url)));
+/** A paused program's place in its code. */
+export interface SavedCalls {
+  bytes: Buffer;
+  stack: number;
+}
+
+/** Where the calls are saved: at the far end of the stack. The first eight bytes hold their bounds. */
+const SAVED_AT = 16;
+const PAGE_BYTES = 2 ** 16;
+const REUSABLE_BYTES = 4 * 2 ** 20;
+const MOST_IDLE = 4;
 
 export const isCrash = (error: unknown): error is Error =>
   error instanceof RangeError || error instanceof WebAssembly.RuntimeError;
 
+function toErrorNumber(error: unknown): number {
+  if (error instanceof SystemError) return error.number;
+  throw error;
+}
+
+/** A .wasm file, and the machines that run it. Making one takes longer than most commands do, so some are kept. */
+export class Binary {
+  readonly module: object;
+  readonly #idle: Machine[] = [];
+  #initial: { memory: Buffer; stack: number } | undefined;
+
+  constructor(file: URL) {
+    this.module = new WebAssembly.Module(readFileSync(file));
+  }
+
+  /** A machine at the program's start, or a copy of a paused one. Nothing of an earlier run is left in it. */
+  take(original?: Machine): Machine {
+    const machine = this.#idle.pop() ?? new Machine(this);
+    this.#initial ??= { memory: Buffer.from(machine.memory), stack: machine.stack };
+    machine.reset(original ?? this.#initial);
+    return machine;
+  }
+
+  giveBack(machine: Machine): void {
+    if (machine.memory.length <= REUSABLE_BYTES && this.#idle.length < MOST_IDLE) this.#idle.push(machine);
+  }
+}
+
 export class Machine {
   readonly #exports: Exports;
-  readonly #start: { memory: Buffer; stack: number };
   #bytes = Buffer.alloc(0);
-  #calls: Record<string, SystemCall> = {};
-  #waiting: Promise<unknown> | undefined;
+  #calls: SystemCalls = {};
+  #pause: WhilePaused | undefined;
   #answer: number | undefined;
 
-  constructor() {
+  constructor(readonly binary: Binary) {
     const imports = Object.fromEntries(
-      WebAssembly.Module.imports(programs).map(({ name }) => [
+      WebAssembly.Module.imports(binary.module).map(({ name }) => [
         name,
         (...values: unknown[]) => this.#call(name, values),
       ]),
     );
-    this.#exports = new WebAssembly.Instance(programs, { wasi_snapshot_preview1: imports, host: imports }).exports;
-    this.#start = { memory: Buffer.from(this.memory()), stack: this.#exports.__stack_pointer.value };
+    this.#exports = new WebAssembly.Instance(binary.module, { wasi_snapshot_preview1: imports, host: imports }).exports;
   }
 
   /** Growing the memory empties the old view of it. */
-  readonly memory = (): Buffer => {
+  get memory(): Buffer {
     if (this.#bytes.length === 0) this.#bytes = Buffer.from(this.#exports.memory.buffer);
     return this.#bytes;
-  };
-
-  get isReusable(): boolean {
-    return this.memory().length <= REUSABLE_BYTES;
   }
 
-  /** A call that returns a promise unwinds the program, which is wound back to that call when the promise has settled. */
+  /** How many bytes of the stack are free. */
+  get stack(): number {
+    return this.#exports.__stack_pointer.value;
+  }
+
+  reset({ memory, stack }: { memory: Buffer; stack: number }): void {
+    if (memory.length > this.memory.length)
+      this.#exports.memory.grow((memory.length - this.memory.length) / PAGE_BYTES);
+    this.memory.fill(0, memory.length).set(memory);
+    this.#exports.__stack_pointer.value = stack;
+  }
+
+  putNumber(at: number, value: number): void {
+    this.memory.writeUInt32LE(value, at);
+  }
+
+  readString(at: number): Buffer {
+    return Buffer.from(this.memory.subarray(at, this.memory.indexOf(0, at)));
+  }
+
+  /** Reads a list such as `argv`. */
+  readStrings(list: number): Buffer[] {
+    const strings: Buffer[] = [];
+    for (let at = list; this.memory.readUInt32LE(at) !== 0; at += 4)
+      strings.push(this.readString(this.memory.readUInt32LE(at)));
+    return strings;
+  }
+
+  saveCalls(): SavedCalls {
+    return {
+      bytes: Buffer.from(this.memory.subarray(SAVED_AT, this.memory.readUInt32LE(SAVED_AT))),
+      stack: this.stack,
+    };
+  }
+
+  restoreCalls({ bytes, stack }: SavedCalls): void {
+    this.memory.set(bytes, SAVED_AT);
+    this.#exports.__stack_pointer.value = stack;
+  }
+
   #call(name: string, values: unknown[]): number | undefined {
     const answer = this.#answer;
     if (answer !== undefined) {
@@ -68,29 +145,31 @@ export class Machine {
     }
     try {
       const result = (this.#calls[name] as SystemCall)(...values);
-      if (typeof result !== 'object') return result ?? 0;
-      this.#waiting = result;
+      if (typeof result === 'number' || result === undefined) return result ?? 0;
+      this.#pause = typeof result === 'function' ? result : () => result;
     } catch (error) {
       return toErrorNumber(error);
     }
-    this.memory().writeUInt32LE(SAVED_CALLS.at + 8, SAVED_CALLS.at);
-    this.memory().writeUInt32LE(SAVED_CALLS.end, SAVED_CALLS.at + 4);
-    this.#exports.asyncify_start_unwind(SAVED_CALLS.at);
+    this.putNumber(SAVED_AT, SAVED_AT + 8);
+    this.putNumber(SAVED_AT + 4, this.stack);
+    this.#exports.asyncify_start_unwind(SAVED_AT);
     return undefined;
   }
 
-  /** Nothing of an earlier run is left in the memory. */
-  async run(calls: Record<string, SystemCall>): Promise<void> {
-    const program = this.#exports;
-    this.memory().fill(0, this.#start.memory.length).set(this.#start.memory);
-    program.__stack_pointer.value = this.#start.stack;
+  /** With `answer`, it goes on from the saved calls. It resolves only if the program ends with the status 0. */
+  async run(calls: SystemCalls, answer?: number): Promise<void> {
     this.#calls = calls;
+    this.#answer = answer;
     try {
-      for (program._start(); this.#waiting; program._start()) {
-        program.asyncify_stop_unwind();
-        this.#answer = Number((await this.#waiting.catch(toErrorNumber)) ?? 0);
-        this.#waiting = undefined;
-        program.asyncify_start_rewind(SAVED_CALLS.at);
+      for (;;) {
+        if (this.#answer !== undefined) this.#exports.asyncify_start_rewind(SAVED_AT);
+        this.#exports._start();
+        const pause = this.#pause;
+        if (!pause) return;
+        this.#pause = undefined;
+        this.#exports.asyncify_stop_unwind();
+        const result = pause();
+        this.#answer = (typeof result === 'object' ? await result.catch(toErrorNumber) : result) ?? 0;
       }
     } finally {
       this.#calls = {};

@@ -1,0 +1,106 @@
+// Makes just-bash's JavaScript behave like the `node` that models know.
+import { type Command, defineCommand } from 'just-bash';
+import { runChild, toWords } from '../system/children.js';
+import { attempt } from '../system/errors.js';
+import { makeCollector, makeInput } from '../system/open-files.js';
+import type { Process, Program } from '../system/process.js';
+import { BYTE_ESCAPES, NO_NEWLINE, restoreBytes } from './escapes.js';
+import { defineWithOutput, peekInput, runBorrowed } from './run.js';
+
+/** A program's file in /usr/bin, which just-bash needs to find before it runs the command of that name. */
+const RUN_CHILD = 'env';
+
+const joinWrites = (output: string): string => output.replaceAll(`${NO_NEWLINE}\n`, '');
+
+/** Runs before each script. Timers fire at once, in the order of their times. */
+const NODE_BOOTSTRAP = `
+process.argv.unshift('node');
+{
+  const fs = require('fs');
+  const { readFileSync } = fs;
+  fs.readFileSync = (path, options) => readFileSync(path === 0 ? '/dev/stdin' : path, options);
+
+  const escapeBytes = (data, encoding) =>
+    typeof data !== 'object' && typeof encoding !== 'string'
+      ? data
+      : Buffer.from(data, encoding).toString('hex').replace(/../g, (hex) => String.fromCharCode(${BYTE_ESCAPES} + parseInt(hex, 16)));
+  process.stdout = { write: (data, encoding) => console.log(escapeBytes(data, encoding) + '${NO_NEWLINE}') };
+  process.stderr = { write: (text) => console.error(text + '${NO_NEWLINE}') };
+  for (const name of ['writeFileSync', 'appendFileSync']) {
+    const write = fs[name];
+    const streams = new Map([[1, 'stdout'], ['/dev/stdout', 'stdout'], [2, 'stderr'], ['/dev/stderr', 'stderr']]);
+    fs[name] = (path, ...rest) => (streams.has(path) ? process[streams.get(path)].write : write.bind(fs, path))(...rest);
+  }
+
+  const path = require('path');
+  globalThis.__dirname = path.dirname(path.resolve(process.argv[1] ?? '-'));
+  globalThis.module = require.main = { exports: {} };
+
+  const children = require('child_process');
+  const { spawnSync } = children;
+  const start = (words, { input = '', cwd = '' } = {}) => spawnSync('${RUN_CHILD}', [String(input), cwd, ...words]);
+  children.spawnSync = (name, args, options) => start([name, ...(Array.isArray(args) ? args : [])], options);
+  children.execSync = (command, options) => {
+    const result = start(['bash', '-c', command], options);
+    if (result.status !== 0) throw Object.assign(new Error('Command failed: ' + command), result);
+    return result.stdout;
+  };
+  children.exec = (command, ...rest) => {
+    const { status, stdout, stderr } = start(['bash', '-c', command], rest[0]);
+    const error = status === 0 ? null : Object.assign(new Error('Command failed: ' + command), { code: status });
+    if (typeof rest.at(-1) === 'function') setTimeout(rest.at(-1), 0, error, stdout, stderr);
+  };
+
+  const timers = new Map();
+  let [now, lastId] = [0, 0];
+  const fireNext = async () => {
+    for (let turn = 0; turn < 100; turn++) await null;
+    const [next] = [...timers].sort(([, a], [, b]) => a.at - b.at);
+    if (!next) return;
+    const [id, timer] = next;
+    now = timer.at;
+    if (timer.repeats) timer.at += timer.ms;
+    else timers.delete(id);
+    timer.run();
+    if (timer.repeats) fireNext();
+  };
+  const schedule = (repeats) => (callback, ms = 1, ...values) => {
+    timers.set(++lastId, { at: now + ms, ms, repeats, run: () => callback(...values) });
+    fireNext();
+    return lastId;
+  };
+  globalThis.setTimeout = schedule(false);
+  globalThis.setInterval = schedule(true);
+  globalThis.clearTimeout = globalThis.clearInterval = (id) => void timers.delete(id);
+}`;
+
+async function translateArguments(process: Process, args: string[]): Promise<string[]> {
+  const [first = '-', ...rest] = args;
+  if (first === '-e' || first === '--eval') return ['-c', ...rest];
+  if (first === '-p') return ['-c', `console.log(${rest[0]})`, ...rest.slice(1)];
+  if (first === '-v') return ['--version'];
+  const file = attempt(() => process.open(first === '-' ? '/dev/stdin' : first, { reads: true }));
+  const source = file ? String(await process.readAll(file)) : '';
+  const flags = /^(import|export)\s/m.test(source) ? ['--module'] : [];
+  if (first === '-' || source.startsWith('#!')) return [...flags, '-c', source.replace(/^#!/, '//') || ';', ...rest];
+  return [...flags, ...args];
+}
+
+/** What `child_process` calls, so that a child is a process like any other. */
+const defineChildRunner = (process: Process): Command =>
+  defineCommand(RUN_CHILD, async ([input = '', folder = '', ...words]) => {
+    const [output, errors] = [makeCollector(), makeCollector()];
+    const streams = [makeInput(Buffer.from(input)), output.writer, errors.writer];
+    const command = ['bash', '-c', 'cd "${0:-.}" && exec "$@"', folder, ...words];
+    const exitCode = await runChild(process, toWords(folder ? command : words), streams);
+    return { stdout: String(output.peek()), stderr: String(errors.peek()), exitCode };
+  });
+
+export const node: Program = defineWithOutput(async (process, written) => {
+  const args = await translateArguments(process, written);
+  // A script reads its input from /dev/stdin, where it must all have arrived.
+  await peekInput(process);
+  const options = { javascript: { bootstrap: NODE_BOOTSTRAP }, customCommands: [defineChildRunner(process)] };
+  const { stdout, stderr, exitCode } = await runBorrowed(process, ['js-exec', ...args], undefined, options);
+  return { stdout: restoreBytes(String(stdout)), stderr: joinWrites(stderr), exitCode };
+});

@@ -1,0 +1,110 @@
+// Runs one of just-bash's commands in a process. Such a command takes all of its input at once, and gives its output at the end.
+import { Bash, type BashOptions, stdoutAsBytes } from 'just-bash';
+import { SHELL_LIMITS } from '../../jobs.js';
+import { defineCommand } from '../commands/filter.js';
+import { readClock } from '../system/clock.js';
+import { Stop } from '../system/errors.js';
+import type { OpenFile } from '../system/open-files.js';
+import type { Process, Program } from '../system/process.js';
+import { ProcessFileSystem } from './file-system.js';
+
+export interface Output {
+  stdout: Buffer;
+  stderr: string;
+  exitCode: number;
+}
+
+const MOST_BYTES = SHELL_LIMITS.pipedMegabytes * 2 ** 20;
+const [POLL_MS, LONGEST_POLL_MS] = [20, 60_000];
+const LIMITS: BashOptions['executionLimits'] = {
+  maxOutputSize: MOST_BYTES,
+  maxStringLength: MOST_BYTES,
+  maxLoopIterations: 10_000_000,
+  // The limit on processor time stands in for these. Those in milliseconds go by the wall clock.
+  maxJqIterations: Infinity,
+  maxWorkUnits: Infinity,
+  maxExecutionTimeMs: Infinity,
+  maxExtensionCleanupTimeMs: Infinity,
+  maxJsTimeoutMs: Infinity,
+  maxPythonTimeoutMs: Infinity,
+  maxSqliteTimeoutMs: Infinity,
+};
+
+/** Aborts when the simulated clock reaches `deadline`. */
+async function runUntil<Value>(deadline: number, run: (signal: AbortSignal) => Promise<Value>): Promise<Value> {
+  const controller = new AbortController();
+  let poll: NodeJS.Timeout | undefined;
+  const check = (): void => {
+    const leftMs = deadline - readClock();
+    if (leftMs <= 0) controller.abort();
+    // Waking more often would look like progress to the watchdog of a command that is blocked.
+    else if (leftMs < Infinity) poll = setTimeout(check, Math.min(LONGEST_POLL_MS, Math.max(POLL_MS, leftMs)));
+  };
+  check();
+  try {
+    return await run(controller.signal);
+  } finally {
+    clearTimeout(poll);
+  }
+}
+
+export const peekInput = async (process: Process): Promise<Buffer> =>
+  process.descriptors.has(0) ? process.peekAll(process.getFile(0)) : Buffer.alloc(0);
+
+export const consumeInput = (process: Process): unknown => process.descriptors.get(0)?.file.read(Infinity);
+
+/** `input` stays to be read by the next command, unless this one opens /dev/stdin. */
+export async function runBorrowed(
+  process: Process,
+  [name = '', ...args]: string[],
+  input: Buffer = Buffer.alloc(0),
+  options: BashOptions = {},
+): Promise<Output> {
+  const named = process.args.flatMap((arg): OpenFile | [] =>
+    /^\/dev\/(stdin|fd\/\d+)$/.test(arg) ? (process.findStream(arg) ?? []) : [],
+  );
+  for (const file of named) await process.peekAll(file);
+  const fs = new ProcessFileSystem(process);
+  const bash = new Bash({ fs, cwd: process.folder, executionLimits: LIMITS, ...options });
+  const env = Object.fromEntries(process.variables);
+  const stdin = input.toString('latin1');
+  const result = await runUntil(process.deadline, (signal) =>
+    bash.exec(`/usr/bin/${name}`, { args, env, replaceEnv: true, stdin, stdinKind: 'bytes', signal }),
+  );
+  // This is the turn of a `timeout` that has run out.
+  if (readClock() >= process.deadline) await process.waitUntil(() => true);
+  process.endIfSignalled();
+  const limit = /^(?:bash: )?(.*?),? increase executionLimits\./m.exec(result.stderr)?.[1];
+  if (limit) throw new Stop(limit.slice(0, 200));
+  return { ...result, stdout: Buffer.from(String(stdoutAsBytes(result)), 'latin1') };
+}
+
+/** Defines a program whose output comes all at once. */
+export const defineWithOutput = (run: (process: Process, args: string[]) => Promise<Output>): Program =>
+  defineCommand(async (process, args) => {
+    const { stdout, stderr, exitCode } = await run(process, args);
+    await process.write(1, stdout);
+    await process.write(2, stderr);
+    return exitCode;
+  });
+
+/** For a command that never reads its standard input. */
+export const defineBorrowed = (name: string): Program =>
+  defineWithOutput((process, args) => runBorrowed(process, [name, ...args]));
+
+/** just-bash does not say whether a command has read its input, so this goes by its arguments. */
+function readsInput(process: Process, name: string, args: string[]): boolean {
+  if (args.includes('-')) return true;
+  if (name === 'sqlite3') return args.filter((arg) => !arg.startsWith('-')).length < 2;
+  if (name === 'tar') return !args.some((arg, index) => /^(-\w*f|--file)/.test(index === 0 ? `-${arg}` : arg));
+  const exists = (arg: string): boolean =>
+    /^\/dev\/fd\//.test(arg) || (/[^.]/.test(arg) && process.computer.tree.lookUp(process.resolve(arg)) !== undefined);
+  return !args.some(exists);
+}
+
+export const defineBorrowedFilter = (name: string): Program =>
+  defineWithOutput(async (process, args) => {
+    const output = await runBorrowed(process, [name, ...args], await peekInput(process));
+    if (readsInput(process, name, args)) consumeInput(process);
+    return output;
+  });

@@ -1,0 +1,78 @@
+// The programs of the simulated computer, the system folders that hold them, and how a file is run.
+import { makeFile, readRange } from '../../../session/workspace.js';
+import { date } from './borrowed/date.js';
+import { node } from './borrowed/node.js';
+import { python } from './borrowed/python.js';
+import { rg } from './borrowed/rg.js';
+import { defineBorrowed, defineBorrowedFilter } from './borrowed/run.js';
+import { base64 } from './commands/base64.js';
+import { cut } from './commands/cut.js';
+import { head, tail } from './commands/ends.js';
+import { env } from './commands/env.js';
+import { sleep, timeout } from './commands/timing.js';
+import { tr } from './commands/tr.js';
+import { wc } from './commands/wc.js';
+import { xargs } from './commands/xargs.js';
+import { yes } from './commands/yes.js';
+import { bash, compiledCommand } from './compiled/program.js';
+import { toWords } from './system/children.js';
+import { fail } from './system/errors.js';
+import { type Inode, makeSystemFolder } from './system/file-tree.js';
+import type { Computer, Program } from './system/process.js';
+
+const COMPILED = `[ awk basename cat cmp comm dirname du echo egrep expr fgrep find grep jq ls md5sum nl od paste printenv printf
+  readlink realpath rev sed seq sha1sum sha256sum sort stat tac tee test truncate uniq xxd`;
+const BORROWED = 'chmod clear cp false hostname ln mkdir mktemp mv pwd rm rmdir touch tree true which whoami';
+const BORROWED_FILTERS = `column diff expand file fold gunzip gzip html-to-markdown join split sqlite3 strings tar unexpand xan yq
+  zcat`;
+
+const nameEach = (names: string, define: (name: string) => Program): [string, Program][] =>
+  names.split(/\s+/).map((name) => [name, define(name)]);
+
+const PROGRAMS = new Map([
+  ...nameEach('bash sh', () => bash),
+  ...nameEach(COMPILED, () => compiledCommand),
+  ...nameEach(BORROWED, defineBorrowed),
+  ...nameEach(BORROWED_FILTERS, defineBorrowedFilter),
+  ...nameEach('python python3', () => python),
+  ...Object.entries({ base64, cut, date, env, head, node, rg, sleep, tail, timeout, tr, wc, xargs, yes }),
+]);
+
+/** A program's file holds its name, so that a copy of it runs too. */
+const MARK = '\0program ';
+const FIRST_LINE_BYTES = 256;
+const MOST_INTERPRETERS = 4;
+
+const makeProgramFile = (name: string): Inode => ({ entry: makeFile(MARK + name, 0o755), isSystem: true });
+const bin = makeSystemFolder([...PROGRAMS.keys(), 'js-exec'].map((name) => [name, makeProgramFile(name)]));
+
+export const SYSTEM_FOLDERS: ReadonlyMap<string, Inode> = new Map([
+  ['bin', bin],
+  ['usr', makeSystemFolder([['bin', bin]])],
+  ['dev', makeSystemFolder([['null', { entry: makeFile('', 0o666), isSystem: true }]])],
+]);
+
+/** The interpreter of a script, and its one argument if it has any. Python is found wherever the script expects it. */
+function readInterpreter(path: string, start: string): string[] {
+  const [, program, argument] = /^#![ \t]*([^\s]+\r?)[ \t]*([^\n]*)/.exec(start) ?? [];
+  if (program)
+    return [program.replace(/^.*\/python[\d.]*$/, '/usr/bin/python3'), ...(argument ? [argument.trim()] : [])];
+  if (/\.(py|m?js)$/.test(path)) return [path.endsWith('.py') ? '/usr/bin/python3' : '/usr/bin/node'];
+  return fail('ENOEXEC', path);
+}
+
+export const load: Computer['load'] = (written, given, process) => {
+  let [path, words] = [written, given];
+  for (let depth = 0; depth <= MOST_INTERPRETERS; depth++) {
+    const { entry } = process.computer.tree.find(process.resolve(path));
+    if (entry.kind !== 'file' || !(entry.mode & 0o111)) fail('EACCES', path);
+    const start = readRange(entry, 0, Math.min(entry.size, FIRST_LINE_BYTES)).toString();
+    const name = start.startsWith(MARK) ? start.slice(MARK.length) : '';
+    const program = PROGRAMS.get(name);
+    if (program) return { program, words: program === bash ? words : [Buffer.from(name), ...words.slice(1)] };
+    const interpreter = readInterpreter(path, start);
+    words = [...toWords([...interpreter, path]), ...words.slice(1)];
+    path = interpreter[0] ?? '';
+  }
+  return fail('ELOOP', written);
+};
