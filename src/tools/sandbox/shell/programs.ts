@@ -20,11 +20,17 @@ import { fail } from './system/errors.js';
 import { type Inode, makeSystemFolder } from './system/file-tree.js';
 import type { Computer, Program } from './system/process.js';
 
-const COMPILED = `[ awk basename cat cmp comm dirname du echo egrep expr fgrep find grep jq ls md5sum nl od paste printenv printf
-  readlink realpath rev sed seq sha1sum sha256sum sort stat tac tee test truncate uniq xxd`;
-const BORROWED = 'chmod clear cp false hostname ln mkdir mktemp mv pwd rm rmdir touch tree true which whoami';
-const BORROWED_FILTERS = `column diff expand file fold gunzip gzip html-to-markdown join split sqlite3 strings tar unexpand xan yq
-  zcat`;
+const COMPILED = `awk basename cmp comm dirname du egrep expr fgrep find grep jq ls nl od paste printenv readlink realpath sed
+  seq sort stat tac tee truncate uniq xxd`;
+const BORROWED = 'chmod clear cp hostname ln mkdir mktemp mv rm rmdir touch tree whoami';
+const BORROWED_FILTERS = `column diff expand file fold gunzip gzip html-to-markdown join md5sum rev sha1sum sha256sum split
+  sqlite3 strings tar unexpand xan yq zcat`;
+/** `xargs` and `find` need these as programs too. */
+const BUILTINS = ['[', 'echo', 'false', 'kill', 'printf', 'pwd', 'test', 'true'];
+
+/** toybox's passes its input on as it arrives, and just-bash's has the options. */
+const cat: Program = (process) =>
+  (process.args.some((arg) => /^-./.test(arg)) ? defineBorrowedFilter('cat') : compiledCommand)(process);
 
 const nameEach = (names: string, define: (name: string) => Program): [string, Program][] =>
   names.split(/\s+/).map((name) => [name, define(name)]);
@@ -35,7 +41,9 @@ const PROGRAMS = new Map([
   ...nameEach(BORROWED, defineBorrowed),
   ...nameEach(BORROWED_FILTERS, defineBorrowedFilter),
   ...nameEach('python python3', () => python),
-  ...Object.entries({ base64, cut, date, env, head, node, rg, sleep, tail, timeout, tr, wc, xargs, yes }),
+  // just-bash runs its `node` only if it finds this name.
+  ...nameEach('js-exec', () => node),
+  ...Object.entries({ base64, cat, cut, date, env, head, node, rg, sleep, tail, timeout, tr, wc, xargs, yes }),
 ]);
 
 /** A program's file holds its name, so that a copy of it runs too. */
@@ -43,13 +51,24 @@ const MARK = '\0program ';
 const FIRST_LINE_BYTES = 256;
 const MOST_INTERPRETERS = 4;
 
-const makeProgramFile = (name: string): Inode => ({ entry: makeFile(MARK + name, 0o755), isSystem: true });
-const bin = makeSystemFolder([...PROGRAMS.keys(), 'js-exec'].map((name) => [name, makeProgramFile(name)]));
+const makeProgramFile = (text: string): Inode => ({ entry: makeFile(text, 0o755), isSystem: true });
+const wrapBuiltin = (command: string): Inode => makeProgramFile(`#!/bin/bash\nbuiltin ${command} "$@"\n`);
+const bin = makeSystemFolder([
+  ...[...PROGRAMS.keys()].map((name) => [name, makeProgramFile(MARK + name)] as const),
+  ...BUILTINS.map((name) => [name, wrapBuiltin(name)] as const),
+  ['which', wrapBuiltin('type -P')],
+]);
 
 export const SYSTEM_FOLDERS: ReadonlyMap<string, Inode> = new Map([
   ['bin', bin],
   ['usr', makeSystemFolder([['bin', bin]])],
-  ['dev', makeSystemFolder([['null', { entry: makeFile('', 0o666), isSystem: true }]])],
+  [
+    'dev',
+    makeSystemFolder([
+      ['fd', makeSystemFolder([])],
+      ['null', { entry: makeFile('', 0o666), isSystem: true }],
+    ]),
+  ],
 ]);
 
 /** The interpreter of a script, and its one argument if it has any. Python is found wherever the script expects it. */

@@ -91,7 +91,7 @@ const defineChildRunner = (process: Process): Command =>
   defineCommand(RUN_CHILD, async ([input = '', folder = '', ...words]) => {
     const [output, errors] = [makeCollector(), makeCollector()];
     const streams = [makeInput(Buffer.from(input)), output.writer, errors.writer];
-    const command = ['bash', '-c', 'cd "${0:-.}" && exec "$@"', folder, ...words];
+    const command = ['bash', '-c', 'cd "$0" && exec "$@"', folder, ...words];
     const exitCode = await runChild(process, toWords(folder ? command : words), streams);
     return { stdout: String(output.peek()), stderr: String(errors.peek()), exitCode };
   });

@@ -41,7 +41,7 @@ def refuse_sockets(event, _):
 
 def launch(source, name, module, argv, folder, seconds_left, now):
     os.rename('/tmp', '/.tmp')
-    for path in ('/tmp', '/home/user', '/bin', '/usr'):
+    for path in ('/tmp', '/home/user', '/bin', '/usr', '/dev/fd'):
         os.symlink('/host' + path, path)
     for path in ('/', '/home'):
         os.chmod(path, 0o555)

@@ -1,7 +1,7 @@
 // Unlike ripgrep in a pipe, just-bash's `rg` ignores case in a pattern without capitals, and numbers lines. Its words are made
 // only of ASCII.
 import type { Program } from '../system/process.js';
-import { defineWithOutput, type Output, peekInput, runBorrowed, consumeInput } from './run.js';
+import { consumeInput, defineWithOutput, type Output, peekInput, runBorrowed } from './run.js';
 
 const TAKES_VALUE =
   /^(-[a-zA-Z]*[ABCMTdfgjmrt]|--(i?glob|type(-not)?|replace|max-\w+|(\w+-)?context|sort|color|file))$/;

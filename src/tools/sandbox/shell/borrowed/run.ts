@@ -1,5 +1,11 @@
 // Runs one of just-bash's commands in a process. Such a command takes all of its input at once, and gives its output at the end.
-import { Bash, type BashOptions, stdoutAsBytes } from 'just-bash';
+import {
+  Bash,
+  type BashOptions,
+  defineCommand as defineJustBashCommand,
+  type ExecResult,
+  stdoutAsBytes,
+} from 'just-bash';
 import { SHELL_LIMITS } from '../../jobs.js';
 import { defineCommand } from '../commands/filter.js';
 import { readClock } from '../system/clock.js';
@@ -65,12 +71,19 @@ export async function runBorrowed(
   );
   for (const file of named) await process.peekAll(file);
   const fs = new ProcessFileSystem(process);
-  const bash = new Bash({ fs, cwd: process.folder, executionLimits: LIMITS, ...options });
-  const env = Object.fromEntries(process.variables);
-  const stdin = input.toString('latin1');
-  const result = await runUntil(process.deadline, (signal) =>
-    bash.exec(`/usr/bin/${name}`, { args, env, replaceEnv: true, stdin, stdinKind: 'bytes', signal }),
+  // The result of a whole script is always text, so the command's own is kept.
+  let own: ExecResult | undefined;
+  const keeper = defineJustBashCommand(name, async (_, { origCommand }) => {
+    own = await origCommand?.(args);
+    return { stdout: '', stderr: '', exitCode: 0 };
+  });
+  const customCommands = [keeper, ...(options.customCommands ?? [])];
+  const bash = new Bash({ fs, cwd: process.folder, executionLimits: LIMITS, ...options, customCommands });
+  const [env, stdin] = [Object.fromEntries(process.variables), input.toString('latin1')];
+  const whole = await runUntil(process.deadline, (signal) =>
+    bash.exec(`/usr/bin/${name}`, { env, replaceEnv: true, stdin, stdinKind: 'bytes', signal }),
   );
+  const result = own ?? whole;
   // This is the turn of a `timeout` that has run out.
   if (readClock() >= process.deadline) await process.waitUntil(() => true);
   process.endIfSignalled();

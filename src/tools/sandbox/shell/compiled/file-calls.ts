@@ -70,6 +70,7 @@ export function createFileCalls(process: Process, machine: Machine): SystemCalls
     ...defineList('args', [Buffer.from(process.folder), ...process.words]),
     ...defineList('environ', process.environment),
     clock_time_get: (_clock, _precision, result) => putLong(result, BigInt(readClock()) * 1_000_000n),
+    poll_oneoff: () => fail('EINVAL'),
     proc_exit(status) {
       throw new Exit(status & 255);
     },
