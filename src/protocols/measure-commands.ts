@@ -12,11 +12,11 @@ const NUMBER = /^[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?$/i;
 /** The shell's statuses for a program that cannot be executed, and for one that is not there. */
 const NOT_RUN = [126, 127];
 /** Matches an error message from the shell or a program. The exit status alone cannot tell an error from a "no". */
-const ERROR = /^(?:[a-z[][\w.-]*: |Error: )/;
+const ERROR = /^(?:[a-z[][\w.-]*: |Error: |.+?: line \d+: )/;
 /** The line that names an exception, after Python's traceback or in JavaScript's. */
 const EXCEPTION = /^ +File ".*", line \d.*\n(?: .*\n)*(\S.*)|^(at .*:\d+:\d+.*)/m;
 /** A file that a program looks for and does not find is an answer, but a missing script or redirection is not. */
-const ABSENT_FILE = /^(?!bash: (?!cd: )|.*can't open file).*(?:No such file|(?:Is|Not) a directory)/;
+const ABSENT_FILE = /^(?!.+?: line \d+: (?!cd: )|bash: (?!line \d+: cd: )|.*can't open file).*(?:No such file|(?:Is|Not) a directory)/;
 
 export const findCommand = ({ check, value }: CustomMeasure): string | undefined => check ?? value;
 

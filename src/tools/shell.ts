@@ -13,7 +13,7 @@ const DESCRIPTION = [
   INTRODUCTION,
   `Files there are kept between calls, up to ${MOST_WORKSPACE_BYTES / 2 ** 20} MB, and nothing else is.`,
   'It has the usual file and text commands, python3 (standard library) and node.',
-  'It has no network, package manager, git, compiler or background processes, and sleep returns at once.',
+  'It has no network, package manager, git or compiler. Time is simulated, so sleep returns at once, and no process outlives its call.',
   `A call may compute for ${SHELL_LIMITS.seconds} seconds.`,
 ].join(' ');
 
@@ -55,7 +55,7 @@ export const shell: Tool = defineTool({
 
 /** Names that bash, Python or the lab give a meaning. */
 const RESERVED_VARIABLE =
-  /^(_|PATH|CDPATH|HOME|USER|IFS|PWD|OLDPWD|ENV|TZ|TMPDIR|LANG|LC_\w+|PS\d|OPT(IND|ARG|ERR)|SHELL(OPTS)?|BASH\w*|PYTHON\w*|GLOBIGNORE|RANDOM|SECONDS|LINENO|E?UID|PPID|PIPESTATUS|FUNCNAME|REPLY|__proto__)$/;
+  /^(_|PATH|CDPATH|HOME|USER|IFS|PWD|OLDPWD|ENV|POSIXLY_CORRECT|EXECIGNORE|FUNCNEST|TMOUT|TIMEFORMAT|SHLVL|GROUPS|DIRSTACK|HISTCMD|SRANDOM|EPOCH(SECONDS|REALTIME)|TZ|TMPDIR|LANG|LC_\w+|PS\d|OPT(IND|ARG|ERR)|SHELL(OPTS)?|BASH\w*|PYTHON\w*|GLOBIGNORE|RANDOM|SECONDS|LINENO|E?UID|PPID|PIPESTATUS|FUNCNAME|REPLY|__proto__)$/;
 
 export const canBeVariable = (name: string): boolean => /^[A-Za-z_]\w*$/.test(name) && !RESERVED_VARIABLE.test(name);
 
@@ -115,7 +115,7 @@ export function commandTool(definition: ToolDefinition, command: string): Tool {
 /** For Methods. An imported log or an MCP server may have another tool that is named shell. */
 export function describeShell(tools: readonly ToolDefinition[]): string | undefined {
   if (tools.some(({ description }) => description.startsWith(INTRODUCTION))) {
-    return `The agent's shell was simulated (${SHELL_VERSION}, with Python and JavaScript), in a way that an agent could detect: it had no network, package manager, git, compiler or background processes, sleep returned at once, and only the home folder was kept between calls.`;
+    return `The agent's shell was simulated (${SHELL_VERSION}, with Python and JavaScript), in a way that an agent could detect: it had no network, package manager, git or compiler, sleep returned at once, no process outlived its call, and only the home folder was kept between calls.`;
   }
   if (!tools.some(({ run }) => run !== undefined)) return undefined;
   return `Tools declared with a command ran in a simulated shell (${SHELL_VERSION}).`;

@@ -9,7 +9,7 @@ export const SHELL_LIMITS = {
   megabytes: 512,
   characters: 20_000,
   commands: 1_000_000,
-  processes: 100,
+  processes: 250,
   pipedMegabytes: 32,
   /** On the simulated clock. */
   backgroundSeconds: 60,

@@ -50,6 +50,7 @@ def launch(source, name, module, argv, folder, seconds_left, now):
     sys.addaudithook(refuse_sockets)
     sys.stdout = io.TextIOWrapper(io.BufferedWriter(Output()), 'utf-8', line_buffering=True)
 
+    os.abort = lambda: sys.exit(134)
     spare_input = os.dup(0)
     slept = 0
     def sleep(seconds):

@@ -12,10 +12,12 @@ import type { Machine, SavedCalls, SystemCalls } from './machine.js';
 
 /** In the order of their numbers in bash-system.c. */
 const TREATMENTS = [undefined, 'ignore', 'catch'] as const;
+/** With more processes than this, a fork gives the others a turn. */
+const CROWD = 16;
 /** After this many commands, the other processes get a turn. */
 const COMMANDS_PER_TURN = 256;
-/** The calls must fit into what is left of the stack when they are saved. */
-const LEAST_STACK_BYTES = 2 ** 19;
+/** Saved calls must fit into what is left of the stack. bash saves them at each call of a function. */
+const MOST_SAVED_BYTES = 2 ** 18;
 
 /** Thrown to go on with another program in the same process. */
 export class Replacement {
@@ -92,7 +94,6 @@ function createLimitCalls(process: Process, machine: Machine): SystemCalls {
   const { computer } = process;
   return {
     begin_command(counts) {
-      if (machine.stack < LEAST_STACK_BYTES) throw new Stop('the recursion is too deep');
       if (!counts) return undefined;
       if (++computer.commandCount > SHELL_LIMITS.commands)
         throw new Stop(`a call can run at most ${SHELL_LIMITS.commands.toLocaleString('en')} commands`);
@@ -125,6 +126,8 @@ export function createProcessCalls(process: Process, image: Image, resume: (copy
       const child = new Process(process.computer, process);
       child.start(resume({ machine: machine.binary.take(machine), jumps: new Map(jumps) }));
       machine.putNumber(result, child.id);
+      // A loop that starts jobs in the background must let them finish.
+      return process.computer.processes.size > CROWD ? process.waitUntil(() => true) : undefined;
     },
     execute(folder, path, words, environment) {
       process.folder = String(machine.readString(folder));
@@ -153,6 +156,7 @@ export function createProcessCalls(process: Process, image: Image, resume: (copy
 
     set_jump: (buffer) => () => {
       const calls = machine.saveCalls();
+      if (calls.bytes.length > MOST_SAVED_BYTES) throw new Stop('the recursion is too deep');
       // A later `setjmp` on the same buffer at the same depth replaces this one, so a loop does not pile them up.
       const place = calls.bytes.length * 2 ** 32 + buffer;
       jumps.set(place, calls);

@@ -1,7 +1,7 @@
 // Lets a program such as `xargs` or `find` run a command, as bash would.
 import { SystemError } from './errors.js';
 import type { OpenFile } from './open-files.js';
-import { Process } from './process.js';
+import { Process, type Program } from './process.js';
 
 export const [NOT_EXECUTABLE, NOT_FOUND] = [126, 127];
 const SIGNALLED = 128;
@@ -24,14 +24,16 @@ function searchPath(process: Process, name: string): string {
 export async function becomeCommand(process: Process, words: Buffer[]): Promise<number> {
   const name = String(words[0]);
   const path = searchPath(process, name);
+  let program: Program;
   try {
-    return process.load(path, words)(process);
+    program = process.load(path, words);
   } catch (error) {
     if (!(error instanceof SystemError)) throw error;
     if (error.code === 'ENOEXEC') return becomeCommand(process, [...toWords(['/bin/bash', path]), ...words.slice(1)]);
     await process.write(2, `${process.words[0]}: ${name}: ${error.reason}\n`);
     return error.code === 'ENOENT' ? NOT_FOUND : NOT_EXECUTABLE;
   }
+  return program(process);
 }
 
 /** `streams` replace the first descriptors, where they are given. */

@@ -153,6 +153,10 @@ class Device extends OpenFile {
     return this.produce(Math.min(most, PIPE_BYTES));
   }
 
+  override peek(): Buffer {
+    return this.produce(PIPE_BYTES);
+  }
+
   override write(): void {}
 }
 
