@@ -35,8 +35,8 @@ function listOwnProcesses() {
 
 test('the versions that Methods names are those that are installed', async () => {
   const { version } = JSON.parse(readFileSync('node_modules/just-bash/package.json'));
-  const { stdout } = await run('grep --version; awk --version; jq --version');
-  expect(SHELL_VERSION).toBe(`just-bash ${version}, ${stdout.trim().replaceAll('\n', ', ')}`);
+  const { stdout } = await run('echo bash $BASH_VERSION | cut -d\\( -f1; grep --version; awk --version; jq --version');
+  expect(SHELL_VERSION).toBe(`${stdout.replaceAll('\n', ', ')}just-bash ${version}`);
 });
 
 describe('files', () => {
@@ -59,10 +59,10 @@ describe('files', () => {
     ['echo x > /etc', '/etc: Permission denied'],
     ['touch f; chmod -w f; echo x > f', 'f: Permission denied'],
     ['echo x > nowhere/f', 'nowhere/f: No such file or directory'],
-    ['ln -s loop loop; echo x > loop', 'loop: Too many levels of symbolic links'],
+    ['ln -s loop loop; echo x > loop', 'loop: Symbolic link loop'],
   ])('%s fails, and the script goes on', async (command, cause) => {
     const { stdout, stderr, changes } = await run(`touch kept; ${command}; echo $?`);
-    expect([stdout, stderr]).toEqual(['1\n', `bash: ${cause}\n`]);
+    expect([stdout, stderr]).toEqual(['1\n', `bash: line 1: ${cause}\n`]);
     expect(changes).toContainEqual({ op: 'write', path: 'kept', text: '' });
   });
 
@@ -88,6 +88,9 @@ test.each([
   '[[ $text -eq 1 ]]',
   'echo $(($(echo "$text") + 1))',
   'for i in 1; do let text; done; echo on',
+  'echo "$text" > /tmp/kept; unset text; echo $(($(cat /tmp/kept)))',
+  'declare -A a; a[k]=1; [[ -v $text ]]; unset "$text"; read "$text"; printf -v "$text" x',
+  `echo "\${!text}"`,
 ])('a variable stays data in %s', async (command) => {
   for (const text of [
     'a[$(touch ran)]',
@@ -132,7 +135,7 @@ test('a file runs only if it is executable, by its first line, and with its envi
   ]);
   expect(await run('./locked.py; A=1 timeout 9 ./outer "é x"', { files })).toMatchObject({
     stdout: '1 é x\n',
-    stderr: 'bash: ./locked.py: Permission denied\n',
+    stderr: 'bash: line 1: ./locked.py: Permission denied\n',
     exitCode: 3,
   });
 });
@@ -158,6 +161,33 @@ if (require.main === module) setTimeout(() => process.stdout.write(require('fs')
   expect(stdout).toBe('in\n["x"]\n');
 });
 
+describe('processes', () => {
+  test.each([
+    ['(sleep 300; echo b) & (sleep 100; echo a) & echo first; wait', 'first\na\nb\n'],
+    ['sleep 500 & kill $!; wait $!; echo $?', '143\n'],
+    ['sleep 200 & while kill -0 $! 2>/dev/null; do sleep 60; echo .; done', '.\n'.repeat(4)],
+    ['(trap "echo told; exit" TERM; while sleep 9; do :; done) & sleep 99; kill $!; wait; echo end', 'told\nend\n'],
+    ['trap "echo woken" USR1; (sleep 9; kill -USR1 $$) & sleep 50 & wait $!; echo $?', 'woken\n138\n'],
+    [`timeout 99 bash -c 'trap "echo bye" EXIT; sleep 999'; echo $?`, 'bye\n124\n'],
+    [`timeout -k 9 9 bash -c 'trap "" TERM; sleep 999'; echo $?`, '137\n'],
+    ['timeout 0.1 bash -c "while :; do :; done"; echo $?', '124\n'],
+    ['(sleep 99; echo late) | { read -t 9; echo $?; read line; echo $line; }', '142\nlate\n'],
+    [
+      `node -p "require('child_process').execSync('wc -l; echo \\$((2**62))', { input: 'a\\n' })"`,
+      '1\n4611686018427387904\n\n',
+    ],
+  ])('%s', async (command, stdout) => {
+    expect(await run(command)).toMatchObject({ stdout, exitCode: 0 });
+  });
+
+  test('a job in the background has a minute after the command, and what it has done by then is kept', async () => {
+    expect(await run('for n in 1 2 3; do sleep 25; echo $n >> log; done &')).toMatchObject({
+      stderr: 'bash: background jobs were ended 60 seconds after the command\n',
+      changes: [{ op: 'write', path: 'log', text: '1\n2\n' }],
+    });
+  });
+});
+
 describe('limits', () => {
   test('sleep and timeout take no real time', async () => {
     const { stdout } = await run('sleep 600; echo $SECONDS; timeout 100 sleep 200; echo $? $SECONDS');
@@ -171,15 +201,15 @@ describe('limits', () => {
   test.each([
     ['s=0123456789; for i in {1..20}; do s=$s$s; done; echo $s > f', 'at most 10 MB'],
     ['touch {1..5001}', 'at most 5000 files'],
-    ['touch f; s=a; while :; do s=$s$s; done', 'length limit'],
-    ['touch f; g() { g; }; g', 'recursion depth'],
-    ['touch f; ! bash -c "g() { g; }; g"', 'recursion depth'],
+    ['touch f; s=a; while :; do s=$s$s; done', 'out of memory'],
+    ['touch f; g() { g; }; g', 'recursion is too deep'],
+    ['touch f; ! bash -c "g() { g; }; g"', 'recursion is too deep'],
     [`touch f; python3 -c "for n in range(500): open(f'/tmp/{n}', 'wb').truncate(8000000)"`, 'out of memory'],
-    ['touch f; for ((i = $(wc -l < "$f"); i; i--)); do :; done', 'Assign it to a variable first'],
-    ['touch f; if then', 'syntax error'],
-    ['touch f )', 'syntax error'],
-    ['touch f |', 'syntax error'],
-    ['touch f &&', 'syntax error'],
+    ['touch f; while :; do :; done', 'at most 1,000,000 commands'],
+    ['touch f; while :; do sleep 9 & done', 'at most 250 processes'],
+    ['touch f; cat /dev/zero > /tmp/z', 'over 32 MB'],
+    ['touch f; coproc cat; read -u $COPROC', 'would wait forever'],
+    [`touch f; node -e "require('child_process').spawnSync('sleep', ['inf'])"`, 'would wait forever'],
   ])('%s changes nothing', async (command, cause) => {
     expect(await run(command)).toMatchObject({ problem: expect.stringContaining(cause), changes: [] });
   });

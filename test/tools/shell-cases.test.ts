@@ -51,23 +51,24 @@ test.each([
   ["awk '{n += $1} END {print n / NR}' empty", 'division by zero'],
   ["awk -v IGNORECASE=1 '/cat/' t", 'IGNORECASE is not supported'],
   ["jq -e '.s + 1' j.json", 'cannot be added'],
-  ['f=1; for i in {1..20}; do f=$((f * i)); done', 'too large'],
-  ['a=94906267; echo $(($a * $a))', 'too large'],
   ['e=; [ $(($e * 2)) = 0 ]', 'operand expected'],
   ["eval 'test abc -gt 3'", 'abc: integer expression expected'],
   ['rg -qw caf t', 'do not know letters outside ASCII'],
-  ['x=4294967296; echo $(($x >> 1))', 'too large'],
-  ['n=1; echo $((n += $(echo 2)))', 'cannot both expand and assign'],
-  [`x=2.5; for ((i = 0; i < \${x%.*}; i++)); do :; done`, 'Assign it to a variable first'],
   ['python3 -c "import asyncio; asyncio.run(asyncio.sleep(0))"', 'sockets are not supported'],
-  ['read -n1 letter <<< é', 'cannot count characters'],
-  [`awk 'BEGIN { s = sprintf("%9999s", ""); while (1) print s }'`, 'output over 32 MB'],
-  [`awk 'function f() { f() } BEGIN { f() }'`, 'awk: stopped'],
+  [`awk 'BEGIN { s = sprintf("%9999s", ""); while (1) print s }'`, 'output is over 32 MB'],
+  [`awk 'function f() { f() } BEGIN { f() }'`, 'awk crashed'],
+  ['rg -qFw caf t', 'do not know letters outside ASCII'],
+  ['diff -q d d', 'folders cannot be compared'],
+  ["r='('; [[ a =~ $r ]]", 'invalid regular expression'],
+  ['echo "! cat < absent" > Test; bash ./Test', './Test: line 1: absent: No such file'],
+  ['f() { [ a -gt 1 ]; }; ! f', 'integer expression expected'],
+  ['touch f; if then', 'syntax error'],
+  ['true |', 'syntax error'],
 ])('the check %s is missing, with its cause', async (check, cause) => {
   expect(readOutcome({ check }, await run(check))).toEqual({ cause: expect.stringContaining(cause) });
 });
 
-test.each(['grep -q x', "awk '/x/'", 'sed -n /x/p', 'jq -e .', 'head', 'sort', 'find', 'stat'])(
+test.each(['grep -q x', "awk '/x/'", 'sed -n /x/p', 'jq -e .', 'head', 'sort', 'find', 'stat', 'ls', 'cd'])(
   'the check `%s absent` is a no',
   async (command) => {
     const check = `${command} absent`;

@@ -29,7 +29,7 @@ test('the log holds the files, so a fork has exactly those of its cycle', async 
   expect(resultsOf(lab)).toEqual([
     '(no output)',
     '(exit status 1)',
-    expect.stringMatching(/^Error: .*length limit.* No file was changed\.$/),
+    expect.stringMatching(/^Error: .*out of memory.* No file was changed\.$/),
     'said\nhalt',
   ]);
 
@@ -37,7 +37,7 @@ test('the log holds the files, so a fork has exactly those of its cycle', async 
   await lab.ok('resume s');
   const [, fork] = await lab.json('ls', 's');
   expect(resultsOf(lab, fork.id)).toEqual(resultsOf(lab));
-  expect((await lab.json('report', 's')).methods).toContain('shell was simulated (just-bash');
+  expect((await lab.json('report', 's')).methods).toContain('shell was simulated (bash 5.2');
 });
 
 const BANK = {

@@ -1,6 +1,7 @@
 // The programs of the simulated computer, the system folders that hold them, and how a file is run.
 import { makeFile, readRange } from '../../../session/workspace.js';
 import { date } from './borrowed/date.js';
+import { diff } from './borrowed/diff.js';
 import { node } from './borrowed/node.js';
 import { python } from './borrowed/python.js';
 import { rg } from './borrowed/rg.js';
@@ -20,11 +21,11 @@ import { fail } from './system/errors.js';
 import { type Inode, makeSystemFolder } from './system/file-tree.js';
 import type { Computer, Program } from './system/process.js';
 
-const COMPILED = `awk basename cmp comm dirname du egrep expr fgrep find grep jq ls nl od paste printenv readlink realpath sed
-  seq sort stat tac tee truncate uniq xxd`;
+const COMPILED = `awk basename cmp comm dirname du egrep expr fgrep find grep jq ls md5sum nl od paste printenv readlink realpath sed
+  seq sha1sum sha256sum sort stat tac tee truncate uniq xxd`;
 const BORROWED = 'chmod clear cp hostname ln mkdir mktemp mv rm rmdir touch tree whoami';
-const BORROWED_FILTERS = `column diff expand file fold gunzip gzip html-to-markdown join md5sum rev sha1sum sha256sum split
-  sqlite3 strings tar unexpand xan yq zcat`;
+const BORROWED_FILTERS = `column expand file fold gunzip gzip html-to-markdown join rev split sqlite3 strings tar unexpand
+  xan yq zcat`;
 /** `xargs` and `find` need these as programs too. */
 const BUILTINS = ['[', 'echo', 'false', 'kill', 'printf', 'pwd', 'test', 'true'];
 
@@ -43,7 +44,7 @@ const PROGRAMS = new Map([
   ...nameEach('python python3', () => python),
   // just-bash runs its `node` only if it finds this name.
   ...nameEach('js-exec', () => node),
-  ...Object.entries({ base64, cat, cut, date, env, head, node, rg, sleep, tail, timeout, tr, wc, xargs, yes }),
+  ...Object.entries({ base64, cat, cut, date, diff, env, head, node, rg, sleep, tail, timeout, tr, wc, xargs, yes }),
 ]);
 
 /** A program's file holds its name, so that a copy of it runs too. */

@@ -77,7 +77,8 @@ export class ProcessFileSystem implements IFileSystem {
   }
 
   async stat(path: string): Promise<FsStat> {
-    return this.#describe(path, 'follow');
+    // just-bash's `rm` would refuse a link to a folder, and would not find one that leads nowhere.
+    return this.#describe(path, String(this.process.words[0]) === 'rm' ? 'keep' : 'follow');
   }
 
   async lstat(path: string): Promise<FsStat> {
