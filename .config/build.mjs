@@ -78,4 +78,3 @@ await bundle(
 await bundle(Object.fromEntries(workers));
 chmodSync('dist/untasked.js', 0o755);
 for (const name of ['bash.wasm', 'commands.wasm']) copyFileSync(`vendor/commands/${name}`, `dist/${name}`);
-copyFileSync('vendor/commands/LICENSES.txt', 'dist/commands.LICENSES.txt');

@@ -16,7 +16,8 @@ const ERROR = /^(?:[a-z[][\w.-]*: |Error: |.+?: line \d+: )/;
 /** The line that names an exception, after Python's traceback or in JavaScript's. */
 const EXCEPTION = /^ +File ".*", line \d.*\n(?: .*\n)*(\S.*)|^(at .*:\d+:\d+.*)/m;
 /** A file that a program looks for and does not find is an answer, but a missing script or redirection is not. */
-const ABSENT_FILE = /^(?!.+?: line \d+: (?!cd: )|bash: (?!line \d+: cd: )|.*can't open file).*(?:No such file|(?:Is|Not) a directory)/;
+const ABSENT_FILE =
+  /^(?!.+?: line \d+: (?!cd: )|bash: (?!line \d+: cd: )|.*can't open file).*(?:No such file|(?:Is|Not) a directory)/;
 
 export const findCommand = ({ check, value }: CustomMeasure): string | undefined => check ?? value;
 

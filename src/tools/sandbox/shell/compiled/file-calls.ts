@@ -35,10 +35,13 @@ export function createFileCalls(process: Process, machine: Machine): SystemCalls
   const putLong = (at: number, value: number | bigint): void => void machine.memory.writeBigUInt64LE(BigInt(value), at);
   const readPath = (fd: number, at: number, length: number): string =>
     `${fd === ROOT_FD ? '' : getDiskFile(process, fd).path}/${slice(at, length)}`;
-  const readBuffers = (list: number, count: number): Buffer[] =>
-    Array.from({ length: count }, (_, index) =>
-      slice(machine.memory.readUInt32LE(list + 8 * index), machine.memory.readUInt32LE(list + 8 * index + 4)),
-    );
+
+  function readBuffers(list: number, count: number): Buffer[] {
+    const buffers: Buffer[] = [];
+    for (let at = list; at < list + 8 * count; at += 8)
+      buffers.push(slice(machine.memory.readUInt32LE(at), machine.memory.readUInt32LE(at + 4)));
+    return buffers;
+  }
 
   /** WASI has no permissions, so they are sent as the device number. */
   function putStatus(at: number, { kind, mode, size, modified, identity }: FileStatus): void {
