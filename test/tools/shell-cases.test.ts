@@ -62,8 +62,6 @@ test.each([
   ["r='('; [[ a =~ $r ]]", 'invalid regular expression'],
   ['echo "! cat < absent" > Test; bash ./Test', './Test: line 1: absent: No such file'],
   ['f() { [ a -gt 1 ]; }; ! f', 'integer expression expected'],
-  ['touch f; if then', 'syntax error'],
-  ['true |', 'syntax error'],
 ])('the check %s is missing, with its cause', async (check, cause) => {
   expect(readOutcome({ check }, await run(check))).toEqual({ cause: expect.stringContaining(cause) });
 });

@@ -17,6 +17,7 @@ import { Scheduler } from './system/scheduler.js';
 const MEGABYTE = 2 ** 20;
 const { characters, backgroundSeconds } = SHELL_LIMITS;
 const ENVIRONMENT = { HOME, USER: posix.basename(HOME), PATH: '/usr/bin:/bin', LANG: 'C.UTF-8' };
+const SYNTAX_ERROR = /(?<=^|\n)bash: -c: line \d+: (.*)\n(?:bash: -c: .*\n)*$/;
 
 /** Keeps the start and the end. */
 function shorten(text: string): string {
@@ -34,6 +35,11 @@ function findExcess(files: Workspace): string | undefined {
   if (files.size > MOST_WORKSPACE_ENTRIES)
     return `the home folder can hold at most ${MOST_WORKSPACE_ENTRIES} files and folders`;
   return [...files.keys()].every(isWorkspacePath) ? undefined : 'a path is too long';
+}
+
+/** bash has run the lines before the mistake. Their changes are discarded, so that a broken command never half works. */
+function findSyntaxError(stderr: string): string | undefined {
+  return SYNTAX_ERROR.exec(stderr)?.[1]?.replace(/^(?!syntax error)/, 'syntax error: ');
 }
 
 /** Resolves when no other process is left, even after a failure. */
@@ -86,7 +92,8 @@ export async function execute({ command, files, stdin = '', variables, now }: Co
   const changes = failure ? [] : diffWorkspaces(files, after);
   // A workspace that a script has filled past a limit can still be read and emptied.
   const grows = changes.some(({ op }) => op !== 'remove');
-  const problem = failure ? getErrorMessage(failure) : grows ? findExcess(after) : undefined;
+  const excess = grows ? findExcess(after) : undefined;
+  const problem = failure ? getErrorMessage(failure) : (findSyntaxError(stderr) ?? excess);
   if (problem === undefined) return { stdout, stderr, exitCode, notFound, changes };
   return { stdout, stderr: '', exitCode: exitCode || 1, problem, notFound, changes: [] };
 }
