@@ -1,30 +1,27 @@
 // Updates a folder that exports or reports are written to repeatedly. A manifest lists what was written, so that stale
 // files can be removed. The folder may come from someone else, so a file is never removed on the manifest's word alone.
-import { createHash } from 'node:crypto';
-import { createReadStream, readdirSync, readSync, type Stats } from 'node:fs';
+import { readdirSync, readSync } from 'node:fs';
 import { rename, rmdir, unlink } from 'node:fs/promises';
-import { join } from 'node:path';
-import * as z from 'zod';
+import { dirname, join } from 'node:path';
 import { listParents } from '../session/workspace.js';
 import { unique } from '../stats/collections.js';
 import { listSome } from '../text/suggest.js';
-import { jsonFileText, parseStored } from './files.js';
+import {
+  type FileSet,
+  findEntry,
+  findPlain,
+  hashFile,
+  MANIFEST_FILES,
+  noteWriting,
+  readManifest,
+  writeManifest,
+} from './output-manifest.js';
 import { checkOutputs, type Output, withOutputFolder, writeCheckedOutputs } from './outputs.js';
-import { entryAt, openPlain, readPlain, withPlain } from './plain-files.js';
+import { entryAt, withPlain } from './plain-files.js';
+import { clearStaged } from './staging.js';
 
-const MANIFEST = '.untasked-files.json';
 /** A file that was changed this long after it was made has been edited. */
 const WRITING_MS = 1000;
-
-const setSchema = z.object({
-  owner: z.string(),
-  format: z.string(),
-  sessions: z.array(z.string()),
-  /** SHA-256, by name. */
-  files: z.record(z.string(), z.string()),
-});
-type FileSet = z.infer<typeof setSchema>;
-const manifestSchema = z.object({ sets: z.array(setSchema) });
 
 /** An existing file whose name fits the format, and that is not part of the current output. */
 export interface OldFile {
@@ -65,33 +62,6 @@ export interface FolderChanges {
   kept: string[];
   /** The new names of files that the user made or edited, and whose names the output needed. */
   backups: string[];
-}
-
-function readManifest(folder: string): FileSet[] {
-  try {
-    return parseStored(readPlain(join(folder, MANIFEST)), manifestSchema).sets;
-  } catch {
-    // Without one that can be read, files are known only by what they hold.
-    return [];
-  }
-}
-
-/** Undefined unless it is a plain file, reached through no link. */
-function findPlain(folder: string, name: string): Stats | undefined {
-  const entry = findEntry(folder, name);
-  return entry?.isFile() ? entry : undefined;
-}
-
-function findEntry(folder: string, name: string): Stats | undefined {
-  const isReached = listParents(name).every((parent) => entryAt(join(folder, parent))?.isDirectory());
-  return isReached ? entryAt(join(folder, name)) : undefined;
-}
-
-async function hashFile(folder: string, name: string): Promise<string | undefined> {
-  if (!findPlain(folder, name)) return undefined;
-  const hash = createHash('sha256');
-  for await (const chunk of createReadStream('', { fd: openPlain(join(folder, name), 'read') })) hash.update(chunk);
-  return hash.digest('hex');
 }
 
 function openOld(folder: string, name: string): (OldFile & { isEdited: boolean }) | undefined {
@@ -169,18 +139,9 @@ async function backUpUserFiles(
   return backups;
 }
 
-function* hashing(content: Output['content'], done: (hash: string) => void): Output['content'] {
-  const hash = createHash('sha256');
-  for (const piece of typeof content === 'string' ? [content] : content) {
-    hash.update(piece);
-    yield piece;
-  }
-  done(hash.digest('hex'));
-}
-
 async function update(folder: string, content: FolderContent): Promise<FolderChanges> {
   const { owner, formats, wanted, sessions, isWithdrawn } = content;
-  const before = readManifest(folder);
+  const before = await readManifest(folder);
   const changes: FolderChanges = { written: [], removed: [], kept: [], backups: [] };
   const [outputs, sets]: [Output[], FileSet[]] = [[], []];
 
@@ -196,10 +157,7 @@ async function update(folder: string, content: FolderContent): Promise<FolderCha
         isWanted ||
         !findEntry(folder, file.name) ||
         (await hashFile(folder, file.name)) === (own?.files[file.name] ?? '');
-      const note = (hash: string): void => {
-        set.files[file.name] = hash;
-      };
-      if (isFree) outputs.push({ name: file.name, content: hashing(file.content, note) });
+      if (isFree) outputs.push(noteWriting(folder, set, file));
       else changes.kept.push(file.name);
     }
     const others = before.filter((each) => each !== own).flatMap(({ files }) => Object.keys(files));
@@ -217,7 +175,7 @@ async function update(folder: string, content: FolderContent): Promise<FolderCha
   const stale = new Set(changes.removed);
   const emptied = new Set(changes.removed.flatMap((name) => listParents(name).slice(1)));
   const takesPlace = (name: string): boolean => emptied.has(name) || listParents(name).some((each) => stale.has(each));
-  checkOutputs(folder, [...changes.written.filter((name) => !takesPlace(name)), ...stale, MANIFEST]);
+  checkOutputs(folder, [...changes.written.filter((name) => !takesPlace(name)), ...stale, ...MANIFEST_FILES]);
   changes.backups = await backUpUserFiles(folder, content, before, changes.written);
   // These go before anything is written, while the files by which they are recognized are still there.
   for (const name of changes.removed) await unlink(join(folder, name));
@@ -234,7 +192,8 @@ async function update(folder: string, content: FolderContent): Promise<FolderCha
       files: Object.fromEntries(Object.entries(old.files).filter(([name]) => !written.has(name))),
     }))
     .filter(({ files }) => Object.keys(files).length > 0);
-  await writeCheckedOutputs(folder, [{ name: MANIFEST, content: jsonFileText({ sets: [...untouched, ...sets] }) }]);
+  await writeManifest(folder, [...untouched, ...sets]);
+  for (const each of unique(changes.written.map((name) => dirname(name)))) await clearStaged(join(folder, each));
   return { ...changes, kept: unique(changes.kept) };
 }
 

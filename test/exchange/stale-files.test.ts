@@ -1,7 +1,10 @@
 // An export or a report removes the files of its own that are out of date, and nothing else.
 import { createHash } from 'node:crypto';
 import { appendFileSync, cpSync, existsSync, readdirSync, renameSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { updateFolder } from '../../src/store/output-folder.js';
+import { scratchDir } from '../report/support.js';
 import { labWith } from '../support/agents.js';
 
 const MANIFEST = 'out/.untasked-files.json';
@@ -85,6 +88,38 @@ test('a file that the user made or edited is renamed, and never overwritten', as
     'My draft.',
   ]);
   expect(lab.read('out/report.tex')).toContain('\\begin');
+});
+
+test.each([
+  ['an empty folder', false],
+  ['an earlier export', true],
+])('what an interrupted export wrote over %s is not taken for the files of the user', async (_, isRepeated) => {
+  const folder = scratchDir();
+  const exportTexts = (texts, sessions) => {
+    const make = () => Object.entries(texts).map(([name, content]) => ({ name, content }));
+    const formats = { text: { names: /\.txt$/, make, recognize: () => 'maybe' } };
+    return updateFolder(folder, { owner: 's', formats, wanted: ['text'], sessions, isWithdrawn: () => false });
+  };
+  function* interrupted() {
+    yield 'Half';
+    throw new Error('interrupted');
+  }
+  if (isRepeated) await exportTexts({ 'all.txt': 'a', 'last.txt': 'Old.' }, ['a']);
+  const texts = { 'all.txt': 'a b', 'b.txt': 'b', 'edited.txt': 'b', 'last.txt': interrupted() };
+  await expect(exportTexts(texts, ['a', 'b'])).rejects.toThrow('interrupted');
+  appendFileSync(join(folder, 'edited.txt'), ' and mine');
+
+  expect(await exportTexts({ 'all.txt': 'a', 'edited.txt': 'a', 'last.txt': 'New.' }, ['a'])).toMatchObject({
+    removed: ['b.txt'],
+    backups: ['edited.txt.bak'],
+  });
+  expect(readdirSync(folder).sort()).toEqual([
+    '.untasked-files.json',
+    'all.txt',
+    'edited.txt',
+    'edited.txt.bak',
+    'last.txt',
+  ]);
 });
 
 test('a format that was not asked for is written again only to take a withdrawn session out', async () => {
