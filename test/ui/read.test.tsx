@@ -217,7 +217,9 @@ test('a safety block is marked on the strip and in its cycle', async () => {
 
 test('a blind pass over one model’s sessions mixes in another’s', async () => {
   const { ui } = await reading();
-  await ui.press('/', 'loom', KEY.tab, 'B', KEY.enter);
+  await ui.press('/', 'loom', KEY.tab);
+  await ui.shows('2 hits in 2 of 4 sessions');
+  await ui.press('B', KEY.enter);
   await ui.shows('Blind · session 1 of 4');
   expect(ui.text()).toContain('2 other sessions mixed in');
 });

@@ -86,8 +86,8 @@ class StudySearch {
         this.inDigests += Number(isDigest(hit));
         this.hits.push(hit);
       }
-      this.searched++;
-      yield;
+      // The last session ends the search at once, so that a finished total never comes with keys that still wait.
+      if (++this.searched < this.logs.length) yield;
     }
     return this;
   }
