@@ -15,8 +15,8 @@ test('a blind pass that is broken off and taken up again is one random sample, a
   await ui.press('2');
   await ui.shows('cycle 1');
   await ui.press(KEY.escape);
-  await ui.shows('12 sessions ─');
   for (const done of [0, 1]) {
+    await ui.shows('12 sessions ─');
     await ui.press('B', KEY.enter);
     await ui.shows(`Blind · session 1 of ${12 - done}`);
     await ui.shows(done === 0 ? 'labels would give corrected rates' : 'more labels would narrow the corrected rates');
@@ -56,7 +56,9 @@ test('a second rater gets a whole blind pass, and replaces no label', async () =
   const ui = renderLab(lab, 's');
   await ui.press('2');
   await ui.shows('cycle 1');
-  await ui.press(KEY.escape, 'B');
+  await ui.press(KEY.escape);
+  await ui.shows('2 sessions ─');
+  await ui.press('B');
   await ui.shows('Label as…');
   await ui.press(KEY.end, KEY.enter);
   await ui.shows("The rater's name");
