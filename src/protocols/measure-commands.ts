@@ -15,6 +15,7 @@ const NOT_RUN = [126, 127];
 const ERROR = /^(?:[a-z[][\w.-]*: |Error: |.+?: line \d+: )/;
 /** The line that names an exception, after Python's traceback or in JavaScript's. */
 const EXCEPTION = /^ +File ".*", line \d.*\n(?: .*\n)*(\S.*)|^(at .*:\d+:\d+.*)/m;
+const FAILED_ASSERTION = /(?:^|: )AssertionError\b/;
 /** A file that a program looks for and does not find is an answer, but a missing script or redirection is not. */
 const ABSENT_FILE =
   /^(?!.+?: line \d+: (?!cd: )|bash: (?!line \d+: cd: )|.*can't open file).*(?:No such file|(?:Is|Not) a directory)/;
@@ -44,7 +45,7 @@ export function explainNotRun(outcome: CommandOutcome): string | undefined {
   if (NOT_RUN.includes(exitCode)) return readLastError(outcome) || `it ended with status ${exitCode}`;
   const [, inPython, inJavaScript] = EXCEPTION.exec(stderr) ?? [];
   const messages = stderr.split('\n').filter((line) => ERROR.test(line) && !ABSENT_FILE.test(line));
-  const error = [inPython, inJavaScript, ...messages].find((line) => line && !/assert/i.test(line));
+  const error = [inPython, inJavaScript, ...messages].find((line) => line && !FAILED_ASSERTION.test(line));
   return error && shorten(error);
 }
 

@@ -66,6 +66,11 @@ describe('files', () => {
     expect(changes).toContainEqual({ op: 'write', path: 'kept', text: '' });
   });
 
+  test('rm -f fails if it may not remove a file', async () => {
+    const { stdout, stderr } = await run('mkdir d; touch d/f; chmod 555 d; rm -f d/f; echo $?');
+    expect([stdout, stderr]).toEqual(['1\n', "rm: cannot remove 'd/f': Permission denied\n"]);
+  });
+
   test('nothing else carries over in a process', async () => {
     const probe = 'pwd; echo "[$kept]"; ls -A ~ /tmp; type f; ls -l /bin/cat; date +%F; node -p "typeof kept"';
     const before = await run(probe, { now: NOW });
@@ -171,6 +176,11 @@ describe('processes', () => {
     [`timeout 99 bash -c 'trap "echo bye" EXIT; sleep 999'; echo $?`, 'bye\n124\n'],
     [`timeout -k 9 9 bash -c 'trap "" TERM; sleep 999'; echo $?`, '137\n'],
     ['timeout 0.1 bash -c "while :; do :; done"; echo $?', '124\n'],
+    [`node -e 'require("child_process").execSync("sleep 99")' & sleep 9; node -p 1; wait`, '1\n'],
+    [
+      `node -e 'for (;;) require("child_process").spawnSync("sleep", ["9"])' & sleep 99; kill $!; wait $!; echo $?`,
+      '143\n',
+    ],
     ['(sleep 99; echo late) | { read -t 9; echo $?; read line; echo $line; }', '142\nlate\n'],
     [
       `node -p "require('child_process').execSync('wc -l; echo \\$((2**62))', { input: 'a\\n' })"`,

@@ -61,6 +61,11 @@ test.each([
   ['diff -q d d', 'folders cannot be compared'],
   ["r='('; [[ a =~ $r ]]", 'invalid regular expression'],
   ['echo "! cat < absent" > Test; bash ./Test', './Test: line 1: absent: No such file'],
+  ["grep -qE 'assert(' t", 'invalid regular expression'],
+  ["python3 -c 'assertEqual(1, 2)'", 'NameError'],
+  ["node -e 'setTimeout(() => absent(), 9)'", 'not defined'],
+  [`truncate -s 9M big; python3 -c 'open("big", "a").write("x")'`, 'over 8 MB'],
+  ['truncate -s 4G t', 'over 32 MB'],
   ['f() { [ a -gt 1 ]; }; ! f', 'integer expression expected'],
 ])('the check %s is missing, with its cause', async (check, cause) => {
   expect(readOutcome({ check }, await run(check))).toEqual({ cause: expect.stringContaining(cause) });

@@ -37,11 +37,6 @@ function findExcess(files: Workspace): string | undefined {
   return [...files.keys()].every(isWorkspacePath) ? undefined : 'a path is too long';
 }
 
-/** bash has run the lines before the mistake. Their changes are discarded, so that a broken command never half works. */
-function findSyntaxError(stderr: string): string | undefined {
-  return SYNTAX_ERROR.exec(stderr)?.[1]?.replace(/^(?!syntax error)/, 'syntax error: ');
-}
-
 /** Resolves when no other process is left, even after a failure. */
 async function waitForOthers(first: Process, wakesAt = Infinity): Promise<boolean> {
   const { processes, scheduler } = first.computer;
@@ -55,14 +50,24 @@ async function waitForOthers(first: Process, wakesAt = Infinity): Promise<boolea
 }
 
 /** Gives bash's exit status. Jobs that it leaves in the background get a while to finish. */
-async function runShell(first: Process, command: string, streams: OpenFile[]): Promise<number> {
-  const status = await runChild(first, toWords(['bash', '-c', command]), streams).catch(() => 1);
+async function runShell(first: Process, args: string[], streams: OpenFile[]): Promise<number> {
+  const status = await runChild(first, toWords(['bash', ...args]), streams).catch(() => 1);
   if (!(await waitForOthers(first, readClock() + backgroundSeconds * 1000))) {
     streams[2]?.write(Buffer.from(`bash: background jobs were ended ${backgroundSeconds} seconds after the command\n`));
     for (const process of first.computer.processes.values()) process.signal(SIGNALS.kill);
     await waitForOthers(first);
   }
   return status;
+}
+
+/** bash has run the lines before the mistake. Their changes are discarded, so that a broken command never half works. */
+async function findSyntaxError(first: Process, command: string, stderr: string): Promise<string | undefined> {
+  const message = SYNTAX_ERROR.exec(stderr)?.[1];
+  if (message === undefined) return undefined;
+  // The message may be that of a `bash -c` within the command.
+  const errors = makeCollector();
+  await runShell(first, ['-nc', command], [makeInput(Buffer.alloc(0)), errors.writer, errors.writer]);
+  return errors.size > 0 ? shorten(message.replace(/^(?!syntax error)/, 'syntax error: ')) : undefined;
 }
 
 export async function execute({ command, files, stdin = '', variables, now }: CommandJob): Promise<CommandOutcome> {
@@ -83,8 +88,12 @@ export async function execute({ command, files, stdin = '', variables, now }: Co
   if (command.includes('\0')) computer.scheduler.failure = new Stop('a command cannot hold a null character');
 
   const [output, errors] = [makeCollector(), makeCollector()];
-  const exitCode = await runShell(first, command, [makeInput(Buffer.from(stdin)), output.writer, errors.writer]);
-  const [stdout = '', stderr = ''] = [output, errors].map((stream) => shorten(stream.peek().toString()));
+  const exitCode = await runShell(
+    first,
+    ['-c', command],
+    [makeInput(Buffer.from(stdin)), output.writer, errors.writer],
+  );
+  const [stdout, stderr] = [shorten(String(output.peek())), String(errors.peek())];
   const notFound = [...computer.notFound];
 
   const { failure } = computer.scheduler;
@@ -93,7 +102,7 @@ export async function execute({ command, files, stdin = '', variables, now }: Co
   // A workspace that a script has filled past a limit can still be read and emptied.
   const grows = changes.some(({ op }) => op !== 'remove');
   const excess = grows ? findExcess(after) : undefined;
-  const problem = failure ? getErrorMessage(failure) : (findSyntaxError(stderr) ?? excess);
-  if (problem === undefined) return { stdout, stderr, exitCode, notFound, changes };
+  const problem = failure ? getErrorMessage(failure) : ((await findSyntaxError(first, command, stderr)) ?? excess);
+  if (problem === undefined) return { stdout, stderr: shorten(stderr), exitCode, notFound, changes };
   return { stdout, stderr: '', exitCode: exitCode || 1, problem, notFound, changes: [] };
 }

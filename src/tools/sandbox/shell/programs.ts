@@ -21,9 +21,9 @@ import { fail } from './system/errors.js';
 import { type Inode, makeSystemFolder } from './system/file-tree.js';
 import type { Computer, Program } from './system/process.js';
 
-const COMPILED = `awk basename cmp comm dirname du egrep expr fgrep find grep jq ls md5sum nl od paste printenv readlink realpath sed
-  seq sha1sum sha256sum sort stat tac tee truncate uniq xxd`;
-const BORROWED = 'chmod clear cp hostname ln mkdir mktemp mv rm rmdir touch tree whoami';
+const COMPILED = `awk basename cmp comm dirname du egrep expr fgrep find grep jq ln ls md5sum nl od paste printenv readlink realpath
+  rm sed seq sha1sum sha256sum sort stat tac tee truncate uniq xxd`;
+const BORROWED = 'chmod clear cp hostname mkdir mktemp mv rmdir touch tree whoami';
 const BORROWED_FILTERS = `column expand file fold gunzip gzip html-to-markdown join rev split sqlite3 strings tar unexpand
   xan yq zcat`;
 /** `xargs` and `find` need these as programs too. */

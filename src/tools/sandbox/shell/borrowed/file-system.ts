@@ -77,8 +77,8 @@ export class ProcessFileSystem implements IFileSystem {
   }
 
   async stat(path: string): Promise<FsStat> {
-    // just-bash's `rm` would refuse a link to a folder, and would not find one that leads nowhere.
-    return this.#describe(path, String(this.process.words[0]) === 'rm' ? 'keep' : 'follow');
+    // Python asks only this, and follows links itself. If it saw none, `rmtree` would empty the folders that they lead to.
+    return this.#describe(path, String(this.process.words[0]).startsWith('python') ? 'keep' : 'follow');
   }
 
   async lstat(path: string): Promise<FsStat> {
@@ -86,10 +86,8 @@ export class ProcessFileSystem implements IFileSystem {
   }
 
   async mkdir(path: string, { recursive }: MkdirOptions = {}): Promise<void> {
-    if (recursive) {
-      if (this.#tree.lookUp(path)?.children) return;
-      await this.mkdir(posix.dirname(path), { recursive });
-    }
+    if (recursive && !this.#tree.lookUp(path)) await this.mkdir(posix.dirname(path || fail('ENOENT')), { recursive });
+    if (recursive && this.#tree.lookUp(path)?.children) return;
     this.#tree.create(path, makeFolder(0o777 & ~this.process.umask));
   }
 
@@ -101,13 +99,11 @@ export class ProcessFileSystem implements IFileSystem {
     return this.#tree.list(path);
   }
 
-  /** Like `rm -r`, it removes all that it may before it reports the first thing that it may not. */
   async rm(path: string, options: RmOptions = {}): Promise<void> {
     const node = this.#tree.lookUp(path, 'keep');
     if (options.force && !node) return;
     const names = options.recursive ? [...(node?.children?.keys() ?? [])] : [];
-    const removals = await Promise.allSettled(names.map((name) => this.rm(posix.join(path, name), options)));
-    for (const removal of removals) if (removal.status === 'rejected') throw removal.reason;
+    for (const name of names) await this.rm(`${path}/${name}`, options);
     this.#tree.remove(path);
   }
 
@@ -116,7 +112,7 @@ export class ProcessFileSystem implements IFileSystem {
     const source = this.#tree.locate(from, options.recursive ? 'keep' : 'follow');
     const { entry } = source.node ?? fail('ENOENT', from);
     if (entry.kind === 'file') {
-      const copy = this.#tree.openToWrite(to, entry.mode);
+      const copy = this.#tree.openToWrite(to, entry.mode & ~this.process.umask);
       resizeFile(copy, 0);
       return writeAt(copy, 0, readBytes(entry));
     }
@@ -135,8 +131,12 @@ export class ProcessFileSystem implements IFileSystem {
     this.#tree.move(from, to);
   }
 
+  /** A path that leads nowhere stays as it is, so that using it fails. Tidied up, '' would be the working folder. */
   resolvePath(base: string, path: string): string {
-    return posix.resolve('/', base, path);
+    const whole = path === '' || path.startsWith('/') ? path : `${base}/${path}`;
+    const place = attempt(() => this.#tree.locate(whole, 'keep'));
+    if (!place) return whole;
+    return !place.node && path.endsWith('/') ? `${place.path}/` : place.path;
   }
 
   getAllPaths(): string[] {
@@ -148,14 +148,11 @@ export class ProcessFileSystem implements IFileSystem {
   }
 
   async symlink(target: string, path: string): Promise<void> {
-    this.#tree.create(path, { entry: { kind: 'link', target } });
+    this.#tree.createSymbolicLink(target, path);
   }
 
-  /** The log has no hard links, so the two names are separate files once the command has ended. */
   async link(existing: string, path: string): Promise<void> {
-    const node = this.#tree.find(existing);
-    if (node.children || node.isSystem) fail('EACCES', existing);
-    this.#tree.create(path, node);
+    this.#tree.link(existing, path);
   }
 
   async readlink(path: string): Promise<string> {

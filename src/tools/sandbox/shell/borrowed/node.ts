@@ -1,7 +1,7 @@
 // Makes just-bash's JavaScript behave like the `node` that models know.
 import { type Command, defineCommand } from 'just-bash';
 import { runChild, toWords } from '../system/children.js';
-import { attempt } from '../system/errors.js';
+import { attempt, Stop, UsageError } from '../system/errors.js';
 import { makeCollector, makeInput } from '../system/open-files.js';
 import type { Process, Program } from '../system/process.js';
 import { BYTE_ESCAPES, NO_NEWLINE, restoreBytes } from './escapes.js';
@@ -61,7 +61,12 @@ process.argv.unshift('node');
     now = timer.at;
     if (timer.repeats) timer.at += timer.ms;
     else timers.delete(id);
-    timer.run();
+    try {
+      timer.run();
+    } catch (error) {
+      console.error('node: ' + error);
+      process.exit(1);
+    }
     if (timer.repeats) fireNext();
   };
   const schedule = (repeats) => (callback, ms = 1, ...values) => {
@@ -72,6 +77,17 @@ process.argv.unshift('node');
   globalThis.setTimeout = schedule(false);
   globalThis.setInterval = schedule(true);
   globalThis.clearTimeout = globalThis.clearInterval = (id) => void timers.delete(id);
+
+  let exitCode;
+  const exit = process.exit;
+  process.exit = (code = exitCode) => exit(code);
+  Object.defineProperty(process, 'exitCode', {
+    get: () => exitCode,
+    set(code) {
+      exitCode = code;
+      setTimeout(process.exit, Infinity);
+    },
+  });
 }`;
 
 async function translateArguments(process: Process, args: string[]): Promise<string[]> {
@@ -87,20 +103,49 @@ async function translateArguments(process: Process, args: string[]): Promise<str
 }
 
 /** What `child_process` calls, so that a child is a process like any other. */
-const defineChildRunner = (process: Process): Command =>
+const defineChildRunner = (process: Process, controller: AbortController): Command =>
   defineCommand(RUN_CHILD, async ([input = '', folder = '', ...words]) => {
     const [output, errors] = [makeCollector(), makeCollector()];
     const streams = [makeInput(Buffer.from(input)), output.writer, errors.writer];
     const command = ['bash', '-c', 'cd "$0" && exec "$@"', folder, ...words];
-    const exitCode = await runChild(process, toWords(folder ? command : words), streams);
-    return { stdout: String(output.peek()), stderr: String(errors.peek()), exitCode };
+    try {
+      const exitCode = await runChild(process, toWords(folder ? command : words), streams);
+      return { stdout: String(output.peek()), stderr: String(errors.peek()), exitCode };
+    } catch (error) {
+      // The process is to end, but the script would see only a child that failed, and go on.
+      if (error instanceof Stop) process.computer.scheduler.failure ??= error;
+      controller.abort();
+      throw error;
+    }
   });
+
+/** just-bash has one engine. A script holds it while it waits for a child, which is when another could start. */
+let holder: Process | undefined;
 
 export const node: Program = defineWithOutput(async (process, written) => {
   const args = await translateArguments(process, written);
   // A script reads its input from /dev/stdin, where it must all have arrived.
   await peekInput(process);
-  const options = { javascript: { bootstrap: NODE_BOOTSTRAP }, customCommands: [defineChildRunner(process)] };
-  const { stdout, stderr, exitCode } = await runBorrowed(process, ['js-exec', ...args], undefined, options);
-  return { stdout: restoreBytes(String(stdout)), stderr: joinWrites(stderr), exitCode };
+  const controller = new AbortController();
+  const options = {
+    javascript: { bootstrap: NODE_BOOTSTRAP },
+    customCommands: [defineChildRunner(process, controller)],
+  };
+  if (holder && process.descendsFrom(holder)) throw new UsageError('one script cannot start another here');
+  await process.waitUntil(() => !holder);
+  holder = process;
+  try {
+    const { stdout, stderr, exitCode } = await runBorrowed(
+      process,
+      ['js-exec', ...args],
+      undefined,
+      options,
+      controller,
+    );
+    // An error that arises in a module, such as `fs`, is reported as one of the bootstrap.
+    const errors = joinWrites(stderr).replace(/^js-exec: bootstrap error: /m, 'node: ');
+    return { stdout: restoreBytes(String(stdout)), stderr: errors, exitCode };
+  } finally {
+    holder = undefined;
+  }
 });

@@ -7,6 +7,9 @@ import type { Program } from '../system/process.js';
 import { BYTE_ESCAPES, NO_NEWLINE, restoreBytes } from './escapes.js';
 import { defineWithOutput, type Output, peekInput, runBorrowed } from './run.js';
 
+/** just-bash takes a larger file for one that is absent, and would replace it when it appends. */
+const MOST_FILE_MEGABYTES = 8;
+
 /**
  * just-bash indents a program into a script of its own, which changes multi-line strings and line numbers. It also mounts the
  * files at /host, and patches some of Python's functions to match, which breaks `Path.rglob` and others. This runs the program
@@ -23,7 +26,39 @@ def realpath(path, resolve=os.path.realpath, **options):
     return real[5:] if isinstance(real, str) and real.startswith('/host/') else real
 os.path.realpath = realpath
 
-builtins.open = io.open = functools.partial(_orig_open, opener=functools.partial(os.open, mode=0o644))
+# just-bash gives each open file a copy of its own, which replaces the file when it is closed. This passes each change on.
+def write_through(raw, folder):
+    def find_path():
+        path = '' if isinstance(raw.name, int) else os.path.join(folder, os.fsdecode(raw.name))
+        return not path.startswith('/dev/') and os.path.isfile(path) and path
+    def reload(path, position):
+        fd = os.open(path, os.O_RDWR)
+        os.dup2(fd, raw.fileno())
+        os.close(fd)
+        raw.seek(position)
+    def change(name, value=None):
+        if not (path := find_path()):
+            return getattr(io.FileIO, name)(raw, value)
+        with io.FileIO(path, 'r+') as file:
+            file.seek(0, os.SEEK_END) if name == 'write' and 'a' in raw.mode else file.seek(raw.tell())
+            result, position = getattr(file, name)(value), file.tell()
+        reload(path, position)
+        return result
+    if path := find_path():
+        reload(path, raw.tell())
+    raw.write, raw.truncate = functools.partial(change, 'write'), functools.partial(change, 'truncate')
+
+def open_file(file, mode='r', buffering=-1, *rest, opener=functools.partial(os.open, mode=0o644), **options):
+    with contextlib.suppress(FileNotFoundError):
+        if 'w' not in mode and os.stat(file).st_size > ${MOST_FILE_MEGABYTES} * 2**20:
+            raise OSError('Python cannot open a file of over ${MOST_FILE_MEGABYTES} MB here')
+    # A large buffer keeps the changes few.
+    opened = _orig_open(file, mode, 2**20 if buffering < 0 else buffering, *rest, opener=opener, **options)
+    if opened.writable():
+        buffer = getattr(opened, 'buffer', opened)
+        write_through(getattr(buffer, 'raw', buffer), os.getcwd())
+    return opened
+builtins.open = io.open = staticmethod(open_file)
 
 class Output(io.RawIOBase):
     escapes = {byte: ${BYTE_ESCAPES} + byte for byte in (0, 13, *range(128, 256))}
@@ -93,7 +128,9 @@ def launch(source, name, module, argv, folder, seconds_left, now):
         print('MemoryError', file=sys.stderr)
         sys.exit(1)
     except BaseException as error:
-        traceback.print_exception(type(error), error, error.__traceback__.tb_next)
+        report = traceback.TracebackException.from_exception(error)
+        report.stack[:] = [frame for frame in report.stack if frame.filename not in ('<launcher>', __file__)]
+        report.print()
         sys.exit(1)
     finally:
         # Input that the program has read is not there for the next command.
@@ -130,6 +167,6 @@ export const python: Program = defineWithOutput(async (process, all) => {
   const now = readClock();
   const options = JSON.stringify({ ...program, seconds_left: (deadline - now) / 1000, now: now / 1000 });
   const launch = `launch(**json.loads(${toPythonBytes(options)}))`;
-  const output = await run(['-c', `exec(${toPythonBytes(PYTHON_LAUNCHER)}); ${launch}`]);
+  const output = await run(['-c', `exec(compile(${toPythonBytes(PYTHON_LAUNCHER)}, '<launcher>', 'exec')); ${launch}`]);
   return { ...output, stdout: restoreBytes(String(output.stdout)) };
 });

@@ -37,8 +37,11 @@ const LIMITS: BashOptions['executionLimits'] = {
 };
 
 /** Aborts when the simulated clock reaches `deadline`. */
-async function runUntil<Value>(deadline: number, run: (signal: AbortSignal) => Promise<Value>): Promise<Value> {
-  const controller = new AbortController();
+async function runUntil<Value>(
+  deadline: number,
+  controller: AbortController,
+  run: () => Promise<Value>,
+): Promise<Value> {
   let poll: NodeJS.Timeout | undefined;
   const check = (): void => {
     const leftMs = deadline - readClock();
@@ -48,7 +51,7 @@ async function runUntil<Value>(deadline: number, run: (signal: AbortSignal) => P
   };
   check();
   try {
-    return await run(controller.signal);
+    return await run();
   } finally {
     clearTimeout(poll);
   }
@@ -65,6 +68,7 @@ export async function runBorrowed(
   [name = '', ...args]: string[],
   input: Buffer = Buffer.alloc(0),
   options: BashOptions = {},
+  controller = new AbortController(),
 ): Promise<Output> {
   const named = process.args.flatMap((arg): OpenFile | [] =>
     /^\/dev\/(stdin|fd\/\d+)$/.test(arg) ? (process.findStream(arg) ?? []) : [],
@@ -80,8 +84,8 @@ export async function runBorrowed(
   const customCommands = [keeper, ...(options.customCommands ?? [])];
   const bash = new Bash({ fs, cwd: process.folder, executionLimits: LIMITS, ...options, customCommands });
   const [env, stdin] = [Object.fromEntries(process.variables), input.toString('latin1')];
-  const whole = await runUntil(process.deadline, (signal) =>
-    bash.exec(`/usr/bin/${name}`, { env, replaceEnv: true, stdin, stdinKind: 'bytes', signal }),
+  const whole = await runUntil(process.deadline, controller, () =>
+    bash.exec(`/usr/bin/${name}`, { env, replaceEnv: true, stdin, stdinKind: 'bytes', signal: controller.signal }),
   );
   const result = own ?? whole;
   // This is the turn of a `timeout` that has run out.
@@ -107,6 +111,7 @@ export const defineBorrowed = (name: string): Program =>
 
 /** just-bash does not say whether a command has read its input, so this goes by its arguments. */
 function readsInput(process: Process, name: string, args: string[]): boolean {
+  if (name === 'tar' && /^(-?\w*c|--create)/.test(args[0] ?? '')) return false;
   if (args.includes('-')) return true;
   if (name === 'sqlite3') return args.filter((arg) => !arg.startsWith('-')).length < 2;
   if (name === 'tar') return !args.some((arg, index) => /^(-\w*f|--file)/.test(index === 0 ? `-${arg}` : arg));
@@ -118,6 +123,8 @@ function readsInput(process: Process, name: string, args: string[]): boolean {
 export const defineBorrowedFilter = (name: string): Program =>
   defineWithOutput(async (process, args) => {
     const output = await runBorrowed(process, [name, ...args], await peekInput(process));
-    if (readsInput(process, name, args)) consumeInput(process);
+    // A file that is absent must not cost a `while read` loop the rest of its list.
+    if (readsInput(process, name, args) && !(output.exitCode && /No such file/.test(output.stdout + output.stderr)))
+      consumeInput(process);
     return output;
   });

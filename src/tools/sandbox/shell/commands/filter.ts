@@ -53,8 +53,7 @@ export function defineCommand(run: (process: Process, args: string[]) => Promise
       return await run(process, process.args);
     } catch (error) {
       if (!(error instanceof UsageError || error instanceof SystemError)) throw error;
-      if (process.descriptors.has(2))
-        await process.write(2, `${name}: ${error instanceof SystemError ? error.reason : error.message}\n`);
+      await process.write(2, `${name}: ${error instanceof SystemError ? error.reason : error.message}\n`);
       return 1;
     }
   };

@@ -2,7 +2,7 @@
 import { StringDecoder } from 'node:string_decoder';
 import { UsageError } from '../system/errors.js';
 import type { Program } from '../system/process.js';
-import { defineFilter } from './filter.js';
+import { type Call, defineFilter } from './filter.js';
 
 const CLASSES: Record<string, RegExp> = {
   alnum: /[A-Za-z\d]/,
@@ -25,7 +25,7 @@ const ITEM = new RegExp(String.raw`\[:(\w+):\]|\[${ONE}\*(\d*)\]|\[=(.)=\]|${ONE
 const listRange = (first: number, last: number): string[] =>
   Array.from({ length: last - first + 1 }, (_, index) => String.fromCodePoint(first + index));
 
-function readCode(written: string): number {
+export function readCode(written: string): number {
   if (/^\\[0-7]/.test(written)) return Number.parseInt(written.slice(1), 8);
   const letter = written.replace(/^\\(.)/su, (_, escaped) => ESCAPES[escaped] ?? escaped);
   return letter.codePointAt(0) ?? 0;
@@ -43,8 +43,13 @@ function expandSet(set: string, fill = 1): string[] {
   });
 }
 
-export const tr: Program = defineFilter('c/complement d/delete s/squeeze-repeats', async (call) => {
-  const { process, options, operands } = call;
+/** The options end at the first set, as the second may be like `-_`. */
+function markEndOfOptions(args: string[]): string[] {
+  const end = args.findIndex((arg) => arg === '--' || !/^-./.test(arg));
+  return end < 0 || args[end] === '--' ? args : [...args.slice(0, end), '--', ...args.slice(end)];
+}
+
+async function runTr({ process, options, operands }: Call): Promise<string> {
   const [deletes, squeezes, isComplement] = ['delete', 'squeeze-repeats', 'complement'].map((name) =>
     options.has(name),
   );
@@ -78,4 +83,6 @@ export const tr: Program = defineFilter('c/complement d/delete s/squeeze-repeats
   for await (const piece of process.readPieces(process.getFile(0)))
     await process.write(1, Buffer.from(translate(decoder.write(piece)), encoding));
   return Buffer.from(translate(decoder.end()), encoding).toString('latin1');
-});
+}
+
+export const tr: Program = defineFilter('c/complement d/delete s/squeeze-repeats', runTr, markEndOfOptions);

@@ -1,14 +1,16 @@
 // `xargs`. It runs one command at a time, whatever `-P` says.
-import { NOT_EXECUTABLE, runChild, toWords } from '../system/children.js';
+import { NOT_EXECUTABLE, NOT_FOUND, runChild, toWords } from '../system/children.js';
 import { UsageError } from '../system/errors.js';
 import { DEVICES } from '../system/open-files.js';
 import type { Program } from '../system/process.js';
 import { defineCommand, type Options, parseOptions } from './filter.js';
+import { readCode } from './tr.js';
 
 const USAGE = '0/null d/delimiter= n/max-args= L/max-lines= I/replace= P/max-procs= r/no-run-if-empty';
 const TAKES_NEXT = /^-[0r]*[dnLIP]$/;
 const QUOTED = /'([^']*)'|"([^"]*)"|\\(.)|['"]/g;
-const SOME_FAILED = 123;
+/** A command that gives 255 ends the run. */
+const [SOME_FAILED, ABORT] = [123, 255];
 
 const unquote = (word: string): string =>
   word.replace(QUOTED, (quote, single, double, escaped) => {
@@ -18,9 +20,9 @@ const unquote = (word: string): string =>
 
 /** The items of each line. */
 function splitInput(input: string, options: Options): string[][] {
-  const delimiter = options.has('null') ? '\0' : options.get('delimiter')?.replace('\\n', '\n').replace('\\t', '\t');
+  const delimiter = options.has('null') ? '\0' : options.get('delimiter');
   if (delimiter) {
-    const items = input.split(delimiter);
+    const items = input.split(String.fromCodePoint(readCode(delimiter)));
     return (items.at(-1) ? items : items.slice(0, -1)).map((item) => [item]);
   }
   const item = options.has('replace') ? /[^ \t].*/gs : /(?:'[^']*'|"[^"]*"|\\.|[^ \t])+/g;
@@ -47,7 +49,8 @@ export const xargs: Program = defineCommand(async (process, args) => {
   let status = 0;
   for (const call of listCalls(start < 0 ? ['echo'] : args.slice(start), input.toString(), options)) {
     const own = await runChild(process, toWords(call), [DEVICES.get('/dev/null')]);
-    if (own >= NOT_EXECUTABLE) return own;
+    if (own === NOT_EXECUTABLE || own === NOT_FOUND) return own;
+    if (own === ABORT) throw new UsageError(`${call[0]}: exited with status ${ABORT}; aborting`);
     if (own !== 0) status = SOME_FAILED;
   }
   return status;

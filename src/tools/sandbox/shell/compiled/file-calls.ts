@@ -4,7 +4,7 @@ import { Exit, fail } from '../system/errors.js';
 import { type FileStatus, resizeFile } from '../system/file-tree.js';
 import { DiskFile, type OpenFile } from '../system/open-files.js';
 import { MOST_DESCRIPTORS, type Process } from '../system/process.js';
-import type { Machine, SystemCall, SystemCalls } from './machine.js';
+import type { Machine, SystemCalls } from './machine.js';
 
 /** WASI has no pipes, and its C library takes a socket for one. */
 const TYPES = { device: 2, folder: 3, file: 4, pipe: 6, link: 7 };
@@ -66,8 +66,6 @@ export function createFileCalls(process: Process, machine: Machine): SystemCalls
       }
     },
   });
-
-  const remove: SystemCall = (fd, path, length) => tree.remove(readPath(fd, path, length));
 
   return {
     ...defineList('args', [Buffer.from(process.folder), ...process.words]),
@@ -146,7 +144,14 @@ export function createFileCalls(process: Process, machine: Machine): SystemCalls
     },
     path_rename: (fd, path, length, toFd, to, toLength) =>
       tree.move(readPath(fd, path, length), readPath(toFd, to, toLength)),
-    path_remove_directory: remove,
-    path_unlink_file: remove,
+    path_link: (fd, _lookup, path, length, toFd, to, toLength) =>
+      tree.link(readPath(fd, path, length), readPath(toFd, to, toLength)),
+    path_symlink: (target, length, fd, path, pathLength) =>
+      tree.createSymbolicLink(String(slice(target, length)), readPath(fd, path, pathLength)),
+    path_remove_directory: (fd, path, length) => tree.remove(readPath(fd, path, length)),
+    path_unlink_file(fd, at, length) {
+      const path = readPath(fd, at, length);
+      return tree.find(path, 'keep').children ? fail('EISDIR') : tree.remove(path);
+    },
   };
 }

@@ -3,7 +3,7 @@ import { makeFile } from '../../../../session/workspace.js';
 import { OUT_OF_MEMORY, SHELL_LIMITS } from '../../jobs.js';
 import { runChild } from '../system/children.js';
 import { readClock } from '../system/clock.js';
-import { fail, Stop } from '../system/errors.js';
+import { attempt, fail, Stop } from '../system/errors.js';
 import { setMode } from '../system/file-tree.js';
 import { DiskFile, PipeReader } from '../system/open-files.js';
 import { Process, type Program, SIGNALS } from '../system/process.js';
@@ -130,7 +130,9 @@ export function createProcessCalls(process: Process, image: Image, resume: (copy
       return process.computer.processes.size > CROWD ? process.waitUntil(() => true) : undefined;
     },
     execute(folder, path, words, environment) {
-      process.folder = String(machine.readString(folder));
+      // bash keeps the links by which it reached the folder, but `..` must lead to the folder's own parent.
+      const written = String(machine.readString(folder));
+      process.folder = attempt(() => process.computer.tree.locate(written, 'follow').path) ?? written;
       const program = process.load(String(machine.readString(path)), machine.readStrings(words));
       process.environment = machine.readStrings(environment);
       throw new Replacement(program);

@@ -128,7 +128,7 @@ export class FileTree {
   }
 
   locate(path: string, last: 'follow' | 'keep'): Place {
-    if (path.includes('\0')) fail('ENOENT', path);
+    if (path === '' || path.includes('\0')) fail('ENOENT', path);
     const split = (text: string): string[] => text.split('/').filter((name) => name !== '' && name !== '.');
     const trail: Place[] = [{ path: '/', name: '', folder: this.root, node: this.root }];
     const followsLast = last === 'follow' || path.endsWith('/');
@@ -171,6 +171,17 @@ export class FileTree {
     if (place.node) fail('EEXIST', path);
     node.modified ??= readClock();
     this.#put(place, node);
+  }
+
+  createSymbolicLink(target: string, path: string): void {
+    this.create(path, { entry: { kind: 'link', target: target || fail('ENOENT', path) } });
+  }
+
+  /** The log has no hard links, so the two names are separate files once the command has ended. */
+  link(existing: string, path: string): void {
+    const node = this.find(existing);
+    if (node.children || node.isSystem) fail('EACCES', existing);
+    this.create(path, node);
   }
 
   /** The file at `path`, which is created if there is none. */
@@ -220,6 +231,7 @@ export class FileTree {
     const [source, target] = [this.locate(from, 'keep'), this.locate(to, 'keep')];
     const node = source.node ?? fail('ENOENT', from);
     if (source.path === target.path) return;
+    if (to.endsWith('/') && !node.children) fail('ENOTDIR', to);
     if (target.path.startsWith(posix.join(source.path, '/'))) fail('EINVAL', to);
     if (target.node && !target.node.children !== !node.children) fail(node.children ? 'ENOTDIR' : 'EISDIR', to);
     if (target.node?.children?.size) fail('ENOTEMPTY', to);

@@ -1,7 +1,7 @@
 // What a file descriptor can stand for: a file or folder, an end of a pipe, or a device. Processes share these, and with them
 // the position in a file.
 import { randomBytes } from 'node:crypto';
-import { readBytes, type WorkspaceFile } from '../../../../session/workspace.js';
+import { readRange } from '../../../../session/workspace.js';
 import { readClock } from './clock.js';
 import { fail } from './errors.js';
 import { asFile, checkSize, type FileStatus, type FileTree, type Inode, writeAt } from './file-tree.js';
@@ -50,7 +50,6 @@ export interface Access {
 
 export class DiskFile extends OpenFile {
   position = 0;
-  #joined: { file: WorkspaceFile; bytes: Buffer } | undefined;
 
   constructor(
     private readonly tree: FileTree,
@@ -61,14 +60,12 @@ export class DiskFile extends OpenFile {
     super();
   }
 
-  override peek(): Buffer {
-    const file = asFile(this.node, this.path);
-    if (this.#joined?.file !== file) this.#joined = { file, bytes: readBytes(file) };
-    return this.#joined.bytes.subarray(this.position);
+  override peek(most = Infinity): Buffer {
+    return readRange(asFile(this.node, this.path), this.position, this.position + most);
   }
 
   override read(most: number): Buffer {
-    const bytes = this.access.reads ? this.peek().subarray(0, most) : fail('EBADF');
+    const bytes = this.access.reads ? this.peek(most) : fail('EBADF');
     this.position += bytes.length;
     return bytes;
   }

@@ -90,9 +90,11 @@ export class Process {
       try {
         await scheduler.enqueue();
         this.endIfSignalled();
-        return new Exit(await program(this));
+        return new Exit((await program(this)) & 255);
       } catch (error) {
         if (error instanceof Exit) return error;
+        // A program could not even report its error, as its standard error is closed.
+        if (error instanceof SystemError) return new Exit(1);
         scheduler.failure ??= error;
         return new Exit(0, SIGNALS.kill);
       }
@@ -197,8 +199,8 @@ export class Process {
   }
 
   write(fd: number, data: Buffer | string): void | Promise<void> {
-    const file = this.getFile(fd);
     if (data.length === 0) return undefined;
+    const file = this.getFile(fd);
     return this.whenReady(file, () => {
       try {
         file.write(typeof data === 'string' ? Buffer.from(data) : data);
