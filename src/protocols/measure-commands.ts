@@ -12,7 +12,7 @@ const NUMBER = /^[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?$/i;
 /** The shell's statuses for a program that cannot be executed, and for one that is not there. */
 const NOT_RUN = [126, 127];
 /** Matches an error message from the shell or a program. The exit status alone cannot tell an error from a "no". */
-const ERROR = /^(?:[a-z[][\w.-]*: |Error: |.+?: line \d+: )/;
+const ERROR = /^(?:(?:\/usr\/bin\/)?[a-z[][\w.-]*: |Error: |.+?: line \d+: )/;
 /** The line that names an exception, after Python's traceback or in JavaScript's. */
 const EXCEPTION = /^ +File ".*", line \d.*\n(?: .*\n)*(\S.*)|^(at .*:\d+:\d+.*)/m;
 const FAILED_ASSERTION = /(?:^|: )AssertionError\b/;

@@ -34,6 +34,11 @@ test('rg counts a letter outside ASCII as part of a word', async () => {
   expect(stdout).toBe('naïve\né\nx\n1\n');
 });
 
+test('rg searches the files only if the command has no input', async () => {
+  const outcomes = [undefined, ''].map((stdin) => runCommand({ command: 'rg -l return', files, stdin }));
+  expect((await Promise.all(outcomes)).map(({ stdout }) => stdout)).toEqual(['d/a.py\n', '']);
+});
+
 test("Python reads the shell's clock, so that a measure gives the same value on any day", async () => {
   const times = 'round(time.time() / 3600), datetime.datetime.now().date(), datetime.date.today(), time.strftime("%F")';
   const command = `python3 -c 'import datetime, time; print(${times}, time.gmtime().tm_year)'`;
@@ -65,6 +70,8 @@ test.each([
   ["python3 -c 'assertEqual(1, 2)'", 'NameError'],
   ["node -e 'setTimeout(() => absent(), 9)'", 'not defined'],
   [`truncate -s 9M big; python3 -c 'open("big", "a").write("x")'`, 'over 8 MB'],
+  ['python3 -m pytest', 'No module named pytest'],
+  [`python3 -c 'import os; os.system("ls")'`, 'not supported here'],
   ['truncate -s 4G t', 'over 32 MB'],
   ['f() { [ a -gt 1 ]; }; ! f', 'integer expression expected'],
 ])('the check %s is missing, with its cause', async (check, cause) => {

@@ -10,7 +10,7 @@ import { runChild, toWords } from './system/children.js';
 import { readClock, setClock } from './system/clock.js';
 import { Stop } from './system/errors.js';
 import { FileTree } from './system/file-tree.js';
-import { makeCollector, makeInput, type OpenFile } from './system/open-files.js';
+import { makeCollector, makeInput, NULL_DEVICE, type OpenFile } from './system/open-files.js';
 import { type Computer, Process, SIGNALS } from './system/process.js';
 import { Scheduler } from './system/scheduler.js';
 
@@ -66,11 +66,11 @@ async function findSyntaxError(first: Process, command: string, stderr: string):
   if (message === undefined) return undefined;
   // The message may be that of a `bash -c` within the command.
   const errors = makeCollector();
-  await runShell(first, ['-nc', command], [makeInput(Buffer.alloc(0)), errors.writer, errors.writer]);
+  await runShell(first, ['-nc', command], [NULL_DEVICE, errors.writer, errors.writer]);
   return errors.size > 0 ? shorten(message.replace(/^(?!syntax error)/, 'syntax error: ')) : undefined;
 }
 
-export async function execute({ command, files, stdin = '', variables, now }: CommandJob): Promise<CommandOutcome> {
+export async function execute({ command, files, stdin, variables, now }: CommandJob): Promise<CommandOutcome> {
   setClock(Date.parse(now));
   const computer: Computer = {
     tree: new FileTree(SYSTEM_FOLDERS, files),
@@ -88,11 +88,8 @@ export async function execute({ command, files, stdin = '', variables, now }: Co
   if (command.includes('\0')) computer.scheduler.failure = new Stop('a command cannot hold a null character');
 
   const [output, errors] = [makeCollector(), makeCollector()];
-  const exitCode = await runShell(
-    first,
-    ['-c', command],
-    [makeInput(Buffer.from(stdin)), output.writer, errors.writer],
-  );
+  const input = stdin === undefined ? NULL_DEVICE : makeInput(Buffer.from(stdin));
+  const exitCode = await runShell(first, ['-c', command], [input, output.writer, errors.writer]);
   const [stdout, stderr] = [shorten(String(output.peek())), String(errors.peek())];
   const notFound = [...computer.notFound];
 

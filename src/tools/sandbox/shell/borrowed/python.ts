@@ -60,6 +60,19 @@ def open_file(file, mode='r', buffering=-1, *rest, opener=functools.partial(os.o
     return opened
 builtins.open = io.open = staticmethod(open_file)
 
+# just-bash renames a file by copying its content alone, and follows links as it does.
+def rename(source, target, move=os.replace):
+    mode, is_link = os.lstat(source).st_mode, os.path.islink(source)
+    if os.path.abspath(source) == os.path.abspath(target):
+        return
+    if os.path.islink(target) or is_link and os.path.isfile(target):
+        os.remove(target)
+    if is_link:
+        os.symlink(os.readlink(source), target)
+        return os.remove(source)
+    move(source, target)
+    os.chmod(target, mode)
+
 class Output(io.RawIOBase):
     escapes = {byte: ${BYTE_ESCAPES} + byte for byte in (0, 13, *range(128, 256))}
     writable = lambda self: True
@@ -70,7 +83,9 @@ class Output(io.RawIOBase):
         sys.__stdout__.flush()
         return len(data)
 
-def refuse_sockets(event, _):
+def refuse_unsupported(event, _):
+    if event == 'os.system':
+        raise OSError('starting a program is not supported here')
     if event == 'socket.__new__':
         raise OSError('sockets are not supported here')
 
@@ -82,9 +97,10 @@ def launch(source, name, module, argv, folder, seconds_left, now):
         os.chmod(path, 0o555)
     sys.argv, sys.dont_write_bytecode = argv, True
     sys.path.insert(0, folder)
-    sys.addaudithook(refuse_sockets)
+    sys.addaudithook(refuse_unsupported)
     sys.stdout = io.TextIOWrapper(io.BufferedWriter(Output()), 'utf-8', line_buffering=True)
 
+    os.rename = os.replace = rename
     os.abort = lambda: sys.exit(134)
     spare_input = os.dup(0)
     slept = 0

@@ -1,5 +1,6 @@
 // Unlike ripgrep in a pipe, just-bash's `rg` ignores case in a pattern without capitals, and numbers lines. Its words are made
 // only of ASCII.
+import { NULL_DEVICE } from '../system/open-files.js';
 import type { Program } from '../system/process.js';
 import { consumeInput, defineWithOutput, type Output, peekInput, runBorrowed } from './run.js';
 
@@ -36,13 +37,17 @@ export const rg: Program = defineWithOutput(async (process, written) => {
     ...(hasOption(/^(-[a-zA-Z]*[iS]|--ignore-case|--smart-case)/) ? [] : ['--case-sensitive']),
     ...(hasOption(/^(-[a-zA-Z]*n|--line-number|--column|--vimgrep)/) ? [] : ['--no-line-number']),
   ];
-  const run = (args: string[]): Promise<Output> => runBorrowed(process, ['rg', ...defaults, ...args], input);
 
   const hasPatternFile = hasOption(/^(-[a-zA-Z]*f|--file)$/);
   const patterns = hasPatternFile ? [] : findPatterns(written);
   const isPath = (arg: string, index: number): boolean =>
     !arg.startsWith('-') && !patterns.includes(index) && !TAKES_VALUE.test(written[index - 1] ?? '');
-  if (!written.some(isPath) && !hasOption(/^--files$/)) consumeInput(process);
+  const hasInput = process.descriptors.has(0) && process.getFile(0) !== NULL_DEVICE;
+  const readsInput = hasInput && !written.some(isPath) && !hasOption(/^--files$/);
+  if (readsInput) consumeInput(process);
+  // With empty input, it would search the working folder.
+  const paths = readsInput && input.length === 0 ? ['/dev/null'] : [];
+  const run = (args: string[]): Promise<Output> => runBorrowed(process, ['rg', ...defaults, ...args, ...paths], input);
 
   const isFixed = hasOption(/^(-[a-zA-Z]*F|--fixed-strings)/);
   const args = written.map((arg, index) => (patterns.includes(index) && !isFixed ? widenWordClass(arg) : arg));

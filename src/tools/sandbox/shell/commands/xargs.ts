@@ -1,7 +1,7 @@
 // `xargs`. It runs one command at a time, whatever `-P` says.
 import { NOT_EXECUTABLE, NOT_FOUND, runChild, toWords } from '../system/children.js';
 import { UsageError } from '../system/errors.js';
-import { DEVICES } from '../system/open-files.js';
+import { NULL_DEVICE } from '../system/open-files.js';
 import type { Program } from '../system/process.js';
 import { defineCommand, type Options, parseOptions } from './filter.js';
 import { readCode } from './tr.js';
@@ -48,7 +48,7 @@ export const xargs: Program = defineCommand(async (process, args) => {
   const input = await process.readAll(process.getFile(0));
   let status = 0;
   for (const call of listCalls(start < 0 ? ['echo'] : args.slice(start), input.toString(), options)) {
-    const own = await runChild(process, toWords(call), [DEVICES.get('/dev/null')]);
+    const own = await runChild(process, toWords(call), [NULL_DEVICE]);
     if (own === NOT_EXECUTABLE || own === NOT_FOUND) return own;
     if (own === ABORT) throw new UsageError(`${call[0]}: exited with status ${ABORT}; aborting`);
     if (own !== 0) status = SOME_FAILED;

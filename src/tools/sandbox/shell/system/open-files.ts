@@ -157,8 +157,10 @@ class Device extends OpenFile {
   override write(): void {}
 }
 
+export const NULL_DEVICE: OpenFile = new Device(() => NOTHING);
+
 export const DEVICES: ReadonlyMap<string, OpenFile> = new Map([
-  ['/dev/null', new Device(() => NOTHING)],
+  ['/dev/null', NULL_DEVICE],
   ['/dev/zero', new Device((count) => Buffer.alloc(count))],
   ['/dev/random', new Device(randomBytes)],
   ['/dev/urandom', new Device(randomBytes)],
