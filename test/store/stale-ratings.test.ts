@@ -66,7 +66,7 @@ test('stale verdicts and labels are missing in the report, the export and the la
   await ui.press('2', KEY.escape, ':rubric\r');
   await ui.shows('List labels');
   await ui.press(KEY.enter);
-  await ui.shows(/m-A .* stale/);
+  await ui.shows(/2 sessions ─.*\n.*\n.*m-A .* stale/);
   await ui.press('B', KEY.enter);
   await ui.shows('session 1 of 2');
   await ui.close();
