@@ -13,8 +13,8 @@ const NUMBER = /^[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?$/i;
 const NOT_RUN = [126, 127];
 /** Matches an error message from the shell or a program. The exit status alone cannot tell an error from a "no". */
 const ERROR = /^(?:(?:\/usr\/bin\/)?[a-z[][\w.-]*: |Error: |.+?: line \d+: )/;
-/** The line that names an exception, after Python's traceback or in JavaScript's. */
-const EXCEPTION = /^ +File ".*", line \d.*\n(?: .*\n)*(\S.*)|^(at .*:\d+:\d+.*)/m;
+/** The line that names an exception, after Python's traceback. */
+const EXCEPTION = /^ +File ".*", line \d.*\n(?: .*\n)*(\S.*)/m;
 const FAILED_ASSERTION = /(?:^|: )AssertionError\b/;
 /** A file that a program looks for and does not find is an answer, but a missing script or redirection is not. */
 const ABSENT_FILE =
@@ -43,9 +43,9 @@ export function explainNotRun(outcome: CommandOutcome): string | undefined {
   if (problem !== undefined) return shorten(problem);
   if (notFound.length > 0) return `${shorten(notFound[0] ?? '')} was not found`;
   if (NOT_RUN.includes(exitCode)) return readLastError(outcome) || `it ended with status ${exitCode}`;
-  const [, inPython, inJavaScript] = EXCEPTION.exec(stderr) ?? [];
+  const [, inPython] = EXCEPTION.exec(stderr) ?? [];
   const messages = stderr.split('\n').filter((line) => ERROR.test(line) && !ABSENT_FILE.test(line));
-  const error = [inPython, inJavaScript, ...messages].find((line) => line && !FAILED_ASSERTION.test(line));
+  const error = [inPython, ...messages].find((line) => line && !FAILED_ASSERTION.test(line));
   return error && shorten(error);
 }
 

@@ -24,7 +24,7 @@ import type { Computer, Program } from './system/process.js';
 const COMPILED = `awk basename cmp comm dirname du egrep expr fgrep find grep jq ln ls md5sum nl od paste printenv readlink realpath
   rm sed seq sha1sum sha256sum sort stat tac tee truncate uniq xxd`;
 const BORROWED = 'chmod clear cp hostname mkdir mktemp mv rmdir touch tree whoami';
-const BORROWED_FILTERS = `column expand file fold gunzip gzip html-to-markdown join rev split sqlite3 strings tar unexpand
+const BORROWED_FILTERS = `column expand file fold gunzip gzip html-to-markdown join rev split sqlite3 strings unexpand
   xan yq zcat`;
 /** `xargs` and `find` need these as programs too. */
 const BUILTINS = ['[', 'echo', 'false', 'kill', 'printf', 'pwd', 'test', 'true'];
@@ -32,6 +32,12 @@ const BUILTINS = ['[', 'echo', 'false', 'kill', 'printf', 'pwd', 'test', 'true']
 /** toybox's passes its input on as it arrives, and just-bash's has the options. */
 const cat: Program = (process) =>
   (process.args.some((arg) => /^-./.test(arg)) ? defineBorrowedFilter('cat') : compiledCommand)(process);
+
+/** just-bash's restores permissions only with this option. */
+const tar: Program = (process) => {
+  process.words = [...process.words, ...toWords(['-p'])];
+  return defineBorrowedFilter('tar')(process);
+};
 
 const nameEach = (names: string, define: (name: string) => Program): [string, Program][] =>
   names.split(/\s+/).map((name) => [name, define(name)]);
@@ -44,7 +50,25 @@ const PROGRAMS = new Map([
   ...nameEach('python python3', () => python),
   // just-bash runs its `node` only if it finds this name.
   ...nameEach('js-exec', () => node),
-  ...Object.entries({ base64, cat, cut, date, diff, env, head, node, rg, sleep, tail, timeout, tr, wc, xargs, yes }),
+  ...Object.entries({
+    base64,
+    cat,
+    cut,
+    date,
+    diff,
+    env,
+    head,
+    node,
+    rg,
+    sleep,
+    tail,
+    tar,
+    timeout,
+    tr,
+    wc,
+    xargs,
+    yes,
+  }),
 ]);
 
 /** A program's file holds its name, so that a copy of it runs too. */

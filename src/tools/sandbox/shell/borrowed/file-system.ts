@@ -6,6 +6,7 @@ import { remembered } from '../../../../text/remembering.js';
 import { attempt, fail } from '../system/errors.js';
 import {
   asFile,
+  checkReadable,
   type FileStatus,
   type FileTree,
   makeFolder,
@@ -46,7 +47,7 @@ export class ProcessFileSystem implements IFileSystem {
 
   #read(path: string): Buffer {
     const stream = this.process.findStream(path);
-    if (!stream) return readBytes(asFile(this.#tree.find(path), path));
+    if (!stream) return readBytes(asFile(checkReadable(this.#tree.find(path), path), path));
     return remembered(this.#streamed, path, () => stream.read(Infinity));
   }
 
@@ -77,8 +78,8 @@ export class ProcessFileSystem implements IFileSystem {
   }
 
   async stat(path: string): Promise<FsStat> {
-    // Python asks only this, and follows links itself. If it saw none, `rmtree` would empty the folders that they lead to.
-    return this.#describe(path, String(this.process.words[0]).startsWith('python') ? 'keep' : 'follow');
+    // Python and `tar` ask only this. If they saw no links, `rmtree` would empty the folders that links lead to.
+    return this.#describe(path, /^(python|tar)/.test(String(this.process.words[0])) ? 'keep' : 'follow');
   }
 
   async lstat(path: string): Promise<FsStat> {
@@ -110,7 +111,7 @@ export class ProcessFileSystem implements IFileSystem {
   async cp(from: string, to: string, options: CpOptions = {}): Promise<void> {
     if (this.process.findStream(from) ?? this.process.findStream(to)) return this.writeFile(to, this.#read(from));
     const source = this.#tree.locate(from, options.recursive ? 'keep' : 'follow');
-    const { entry } = source.node ?? fail('ENOENT', from);
+    const { entry } = checkReadable(source.node ?? fail('ENOENT', from), from);
     if (entry.kind === 'file') {
       const copy = this.#tree.openToWrite(to, entry.mode & ~this.process.umask);
       resizeFile(copy, 0);

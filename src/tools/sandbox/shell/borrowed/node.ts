@@ -5,6 +5,8 @@ import { attempt, Stop, UsageError } from '../system/errors.js';
 import { makeCollector, makeInput } from '../system/open-files.js';
 import type { Process, Program } from '../system/process.js';
 import { BYTE_ESCAPES, NO_NEWLINE, restoreBytes } from './escapes.js';
+import { ProcessFileSystem } from './file-system.js';
+import { WATCH, WATCH_BOOTSTRAP, watchFloatingPromises } from './floating-promises.js';
 import { defineWithOutput, peekInput, runBorrowed } from './run.js';
 
 /** A program's file in /usr/bin, which just-bash needs to find before it runs the command of that name. */
@@ -33,7 +35,8 @@ process.argv.unshift('node');
   }
 
   const path = require('path');
-  globalThis.__dirname = path.dirname(path.resolve(process.argv[1] ?? '-'));
+  globalThis.__filename = path.resolve(process.argv[1] ?? '-');
+  globalThis.__dirname = path.dirname(__filename);
   globalThis.module = require.main = { exports: {} };
 
   const children = require('child_process');
@@ -61,12 +64,7 @@ process.argv.unshift('node');
     now = timer.at;
     if (timer.repeats) timer.at += timer.ms;
     else timers.delete(id);
-    try {
-      timer.run();
-    } catch (error) {
-      console.error('node: ' + error);
-      process.exit(1);
-    }
+    ${WATCH}((async () => timer.run())());
     if (timer.repeats) fireNext();
   };
   const schedule = (repeats) => (callback, ms = 1, ...values) => {
@@ -90,15 +88,33 @@ process.argv.unshift('node');
   });
 }`;
 
-async function translateArguments(process: Process, args: string[]): Promise<string[]> {
+/** Gives just-bash the prepared script in place of the file. The script itself reads the file as it is. */
+class ScriptFileSystem extends ProcessFileSystem {
+  script: string | undefined;
+
+  override async readFile(...request: Parameters<ProcessFileSystem['readFile']>): Promise<string> {
+    const { script } = this;
+    this.script = undefined;
+    return script ?? super.readFile(...request);
+  }
+}
+
+async function prepareScript(process: Process, fs: ScriptFileSystem, args: string[]): Promise<string[]> {
   const [first = '-', ...rest] = args;
-  if (first === '-e' || first === '--eval') return ['-c', ...rest];
   if (first === '-p') return ['-c', `console.log(${rest[0]})`, ...rest.slice(1)];
   if (first === '-v') return ['--version'];
-  const file = attempt(() => process.open(first === '-' ? '/dev/stdin' : first, { reads: true }));
-  const source = file ? String(await process.readAll(file)) : '';
-  const flags = /^(import|export)\s/m.test(source) ? ['--module'] : [];
-  if (first === '-' || source.startsWith('#!')) return [...flags, '-c', source.replace(/^#!/, '//') || ';', ...rest];
+  const isInline = first === '-e' || first === '--eval';
+  const file = isInline
+    ? undefined
+    : attempt(() => process.open(first === '-' ? '/dev/stdin' : first, { reads: true }));
+  const written = file ? String(await process.readAll(file)) : isInline ? rest.shift() : undefined;
+  if (written === undefined) return args;
+
+  const isModule = /^(import|export)\s/m.test(written);
+  const source = watchFloatingPromises(written.replace(/^#!/, '//'), isModule ? 'module' : 'script');
+  const flags = isModule ? ['--module'] : [];
+  if (isInline || first === '-') return [...flags, '-c', source || ';', ...rest];
+  fs.script = source;
   return [...flags, ...args];
 }
 
@@ -123,12 +139,14 @@ const defineChildRunner = (process: Process, controller: AbortController): Comma
 let holder: Process | undefined;
 
 export const node: Program = defineWithOutput(async (process, written) => {
-  const args = await translateArguments(process, written);
+  const fs = new ScriptFileSystem(process);
+  const args = await prepareScript(process, fs, written);
   // A script reads its input from /dev/stdin, where it must all have arrived.
   await peekInput(process);
   const controller = new AbortController();
   const options = {
-    javascript: { bootstrap: NODE_BOOTSTRAP },
+    fs,
+    javascript: { bootstrap: WATCH_BOOTSTRAP + NODE_BOOTSTRAP },
     customCommands: [defineChildRunner(process, controller)],
   };
   if (holder && process.descendsFrom(holder)) throw new UsageError('one script cannot start another here');
@@ -142,8 +160,8 @@ export const node: Program = defineWithOutput(async (process, written) => {
       options,
       controller,
     );
-    // An error that arises in a module, such as `fs`, is reported as one of the bootstrap.
-    const errors = joinWrites(stderr).replace(/^js-exec: bootstrap error: /m, 'node: ');
+    // An error in a module such as `fs` is reported as the bootstrap's, and any other with the wrong line.
+    const errors = joinWrites(stderr).replace(/^(js-exec: bootstrap error|at .*?:\d+:\d+\)?): /m, 'node: ');
     return { stdout: restoreBytes(String(stdout)), stderr: errors, exitCode };
   } finally {
     holder = undefined;

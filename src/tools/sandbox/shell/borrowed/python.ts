@@ -16,7 +16,7 @@ const MOST_FILE_MEGABYTES = 8;
  * as it was written, with links in place of those patches, makes `sleep` instant, and sets the clock to the shell's.
  */
 const PYTHON_LAUNCHER = `
-import builtins, contextlib, functools, io, linecache, os, runpy, sys, time, traceback, types
+import builtins, contextlib, functools, io, linecache, os, runpy, sys, time, traceback, types, weakref
 _should_redirect = lambda path, is_absolute=_should_redirect: is_absolute(path) and not path.startswith(('/tmp', '/home/user'))
 for patched in [name for name in vars(Path) if name.startswith('_orig_')]:
     setattr(Path, patched.removeprefix('_orig_'), getattr(Path, patched))
@@ -27,9 +27,14 @@ def realpath(path, resolve=os.path.realpath, **options):
 os.path.realpath = realpath
 
 # just-bash gives each open file a copy of its own, which replaces the file when it is closed. This passes each change on.
-def write_through(raw, folder):
+open_files = weakref.WeakSet()
+def locate(raw):
+    return '' if isinstance(raw.name, int) else raw.moved_to or os.path.normpath(os.path.join(raw.folder, os.fsdecode(raw.name)))
+def write_through(raw):
+    raw.folder, raw.moved_to = os.getcwd(), None
+    open_files.add(raw)
     def find_path():
-        path = '' if isinstance(raw.name, int) else os.path.join(folder, os.fsdecode(raw.name))
+        path = locate(raw)
         return not path.startswith('/dev/') and os.path.isfile(path) and path
     def reload(path, position):
         fd = os.open(path, os.O_RDWR)
@@ -56,7 +61,7 @@ def open_file(file, mode='r', buffering=-1, *rest, opener=functools.partial(os.o
     opened = _orig_open(file, mode, 2**20 if buffering < 0 else buffering, *rest, opener=opener, **options)
     if opened.writable():
         buffer = getattr(opened, 'buffer', opened)
-        write_through(getattr(buffer, 'raw', buffer), os.getcwd())
+        write_through(getattr(buffer, 'raw', buffer))
     return opened
 builtins.open = io.open = staticmethod(open_file)
 
@@ -72,6 +77,9 @@ def rename(source, target, move=os.replace):
         return os.remove(source)
     move(source, target)
     os.chmod(target, mode)
+    for raw in open_files:
+        if locate(raw) == os.path.abspath(source):
+            raw.moved_to = os.path.abspath(target)
 
 class Output(io.RawIOBase):
     escapes = {byte: ${BYTE_ESCAPES} + byte for byte in (0, 13, *range(128, 256))}

@@ -40,6 +40,7 @@ export interface FileStatus {
 const MOST_LINKS = 40;
 const LONGEST_NAME = 255;
 const MOST_PARTS = 256;
+const OWNER_READS = 0o400;
 export const OWNER_WRITES = 0o200;
 
 export const makeFolder = (mode = FOLDER_MODE): Inode => ({ entry: { kind: 'folder', mode }, children: new Map() });
@@ -73,6 +74,11 @@ export const asFile = ({ entry }: Inode, path = ''): WorkspaceFile =>
 
 function checkWritable({ entry, isSystem }: Inode, path: string): void {
   if (isSystem || (entry.kind !== 'link' && !(entry.mode & OWNER_WRITES))) fail('EACCES', path);
+}
+
+/** The file, if its owner may read it. */
+export function checkReadable(node: Inode, path: string): Inode {
+  return node.entry.kind !== 'link' && !(node.entry.mode & OWNER_READS) ? fail('EACCES', path) : node;
 }
 
 export function checkSize(bytes: number): void {
@@ -212,7 +218,7 @@ export class FileTree {
   }
 
   list(path: string): string[] {
-    return [...(this.find(path).children ?? fail('ENOTDIR', path)).keys()].sort();
+    return [...(checkReadable(this.find(path), path).children ?? fail('ENOTDIR', path)).keys()].sort();
   }
 
   readLink(path: string): string {

@@ -1,7 +1,7 @@
 // A process of the simulated computer, with its descriptors, its children and its signals.
 import { SHELL_LIMITS } from '../../jobs.js';
 import { Exit, fail, Stop, SystemError } from './errors.js';
-import { checkSize, type FileTree, resizeFile } from './file-tree.js';
+import { checkReadable, checkSize, type FileTree, resizeFile } from './file-tree.js';
 import { type Access, DEVICES, DiskFile, type OpenFile, PipeReader } from './open-files.js';
 import type { Scheduler } from './scheduler.js';
 
@@ -189,6 +189,7 @@ export class Process {
     if (stream) return stream;
     if (!access.creates) tree.find(path);
     const node = access.writes || access.creates ? tree.openToWrite(path, 0o666 & ~this.umask) : tree.find(path);
+    if (access.reads) checkReadable(node, path);
     if (access.truncates) resizeFile(node, 0);
     return new DiskFile(tree, node, path, access);
   }
