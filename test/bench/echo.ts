@@ -35,7 +35,7 @@ const echoAndShare = async (terminal) => ({ times: await typeInto(terminal), sha
 /** The agents stream on in their study, while a large one is opened in Results. Keys count only until its report shows. */
 async function echoDuringReport(terminal) {
   await timeUntil(terminal, KEY.escape, ' commands');
-  await timeUntil(terminal, '0', `${REPORTED_SESSIONS} done`);
+  await timeUntil(terminal, '0', `${REPORTED_SESSIONS.toLocaleString('en')} done`);
   await timeUntil(terminal, `${KEY.end}${KEY.enter}`, 'simulated/alpha');
   let isShown = false;
   const reported = timeUntil(terminal, '', 'Sections').then((ms) => {

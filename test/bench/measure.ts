@@ -15,13 +15,15 @@ export function printMachine() {
 
 /** Writes `keys` to a pseudo-terminal, and resolves with the milliseconds until its output holds `wanted`. */
 export function timeUntil(terminal, keys, wanted) {
-  return new Promise((resolve) => {
+  return new Promise((resolve, reject) => {
+    const deadline = setTimeout(() => reject(new Error(`The screen never showed "${wanted}".`)), 180_000).unref();
     let seen = '';
     const started = performance.now();
     const listener = terminal.onData((data) => {
       seen = seen.slice(-200) + data;
       if (!seen.includes(wanted)) return;
       listener.dispose();
+      clearTimeout(deadline);
       resolve(performance.now() - started);
     });
     if (keys) terminal.write(keys);
