@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { applyFileChanges, EMPTY_WORKSPACE, makeFile, readBytes } from '../../src/session/workspace.js';
 import { runCommand } from '../../src/tools/sandbox/command.js';
 import { SHELL_VERSION } from '../../src/tools/sandbox/jobs.js';
@@ -228,12 +228,17 @@ describe('limits', () => {
     expect(await run(command)).toMatchObject({ problem: expect.stringContaining(cause), changes: [] });
   });
 
-  test('an endless loop and an endless wait are stopped', async () => {
-    const stopped = await Promise.all([
-      runFor(0.5, 'awk "BEGIN { while (1) {} }"'),
-      runFor(1.5, 'node -e "await new Promise(() => {})"'),
-    ]);
-    expect(stopped.map(({ problem }) => problem)).toEqual(['stopped after 0.5 seconds', 'stopped after 1.5 seconds']);
+  test('an endless loop is stopped', async () => {
+    expect((await runFor(0.5, 'awk "BEGIN { while (1) {} }"')).problem).toBe('stopped after 0.5 seconds');
+  });
+
+  test('a command that was stuck gets a second try, in a new process', async () => {
+    await run('node -e 1');
+    const known = listOwnProcesses();
+    const outcome = runFor(1.5, 'node -e "await new Promise(() => {})"');
+    const isNew = (pid) => !known.includes(pid);
+    await vi.waitFor(() => expect(listOwnProcesses().some(isNew)).toBe(true), { timeout: 20_000, interval: 100 });
+    expect((await outcome).problem).toBe('stopped after 1.5 seconds');
   });
 
   test('waiting for the pool, or for the processor, does not count', async () => {

@@ -48,6 +48,8 @@ export interface JobOutcome {
   /** What a script printed, also if it was stopped. */
   printed: string;
   problem?: string;
+  /** Whether it was stopped while it used no processor time. */
+  wasStuck?: boolean;
   command?: CommandOutcome;
 }
 

@@ -120,15 +120,18 @@ async function runInFreeProcess(job: Job, signal?: AbortSignal): Promise<JobOutc
   }
 }
 
-/** A job changes nothing outside its process, so it is run again if the system ends that process. */
+/**
+ * A job changes nothing outside its process, so it is run again if the system ends that process. It is also run again if it was
+ * stuck, as Python on rare occasions hangs in a sound program.
+ */
 async function runWithRetry(job: Job, signal?: AbortSignal): Promise<JobOutcome> {
   try {
-    return await runInFreeProcess(job, signal).catch(() => {
-      signal?.throwIfAborted();
-      // Whatever ended that process may have ended the idle ones too, so the second try gets a new one.
-      for (const sandbox of idle) sandbox.end();
-      return runInFreeProcess(job, signal);
-    });
+    const first = await runInFreeProcess(job, signal).catch(() => undefined);
+    if (first && !first.wasStuck) return first;
+    signal?.throwIfAborted();
+    // Whatever ended that process may have ended the idle ones too, so the second try gets a new one.
+    for (const sandbox of idle) sandbox.end();
+    return await runInFreeProcess(job, signal);
   } catch (error) {
     if (error instanceof Crash) return { printed: '', problem: 'the interpreter crashed' };
     throw error;

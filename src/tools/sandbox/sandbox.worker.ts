@@ -49,7 +49,7 @@ function startWatchdog(): NodeJS.Timeout {
   const time = new TimeLimit(seconds * 1000, thread);
   return setInterval(() => {
     if (usedMegabytes() > MOST_MEGABYTES) stop(OUT_OF_MEMORY);
-    else if (time.isExceeded()) stop(`stopped after ${seconds} seconds`);
+    else if (time.isExceeded()) finish({ problem: `stopped after ${seconds} seconds`, wasStuck: time.isStuck }, false);
   }, TICK_MS);
 }
 

@@ -30,6 +30,10 @@ export class TimeLimit {
     private readonly interpreter: Worker,
   ) {}
 
+  get isStuck(): boolean {
+    return this.#waitingRounds >= ROUNDS;
+  }
+
   /** Call it once every `TICK_MS`. */
   isExceeded(): boolean {
     const loop = this.interpreter.performance.eventLoopUtilization();
@@ -39,7 +43,7 @@ export class TimeLimit {
       this.#waitingRounds = this.#wasWaiting() ? this.#waitingRounds + 1 : 0;
       this.#round = { cpuMs: readCpuMs(), ticks: 0, wakings: 0 };
     }
-    return this.#waitingRounds >= ROUNDS || readCpuMs() - this.#startCpuMs > this.limitMs;
+    return this.isStuck || readCpuMs() - this.#startCpuMs > this.limitMs;
   }
 
   /** A starved job uses little of a processor too, so the question is whether it could have had more. */
