@@ -29,11 +29,11 @@ const BORROWED_FILTERS = `column expand file fold gunzip gzip html-to-markdown j
 /** `xargs` and `find` need these as programs too. */
 const BUILTINS = ['[', 'echo', 'false', 'kill', 'printf', 'pwd', 'test', 'true'];
 
-/** toybox's passes its input on as it arrives, and just-bash's has the options. */
+/** toybox's `cat` passes input on as it arrives, but only just-bash's has options such as `-n`. */
 const cat: Program = (process) =>
   (process.args.some((arg) => /^-./.test(arg)) ? defineBorrowedFilter('cat') : compiledCommand)(process);
 
-/** just-bash's restores permissions only with this option. */
+/** just-bash's `tar` restores permissions only with `-p`. */
 const tar: Program = (process) => {
   process.words = [...process.words, ...toWords(['-p'])];
   return defineBorrowedFilter('tar')(process);
@@ -48,7 +48,7 @@ const PROGRAMS = new Map([
   ...nameEach(BORROWED, defineBorrowed),
   ...nameEach(BORROWED_FILTERS, defineBorrowedFilter),
   ...nameEach('python python3', () => python),
-  // just-bash runs its `node` only if it finds this name.
+  // `node` runs just-bash's `js-exec`, which just-bash first looks for in /usr/bin.
   ...nameEach('js-exec', () => node),
   ...Object.entries({
     base64,
